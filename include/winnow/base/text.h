@@ -1,0 +1,51 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace winnow {
+
+constexpr char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + ('a' - 'A')) : c; }
+constexpr char to_upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - ('a' - 'A')) : c; }
+
+constexpr bool equals_ignoring_case(std::string_view a, std::string_view b) {
+  if (a.size() != b.size()) return false;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    if (to_lower(a[i]) != to_lower(b[i])) return false;
+  }
+  return true;
+}
+
+std::string lowercase(std::string_view text);
+std::string uppercase(std::string_view text);
+std::string_view trim(std::string_view text);
+
+// The non-empty pieces between separators.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+template <typename Words>
+std::string join(const Words& words, std::string_view separator) {
+  std::string joined;
+  bool first = true;
+  for (const auto& word : words) {
+    if (!first) joined += separator;
+    joined += word;
+    first = false;
+  }
+  return joined;
+}
+
+// Splits an inline command or a line of configuration into words. Double quotes allow \n, \xHH and
+// the like; single quotes allow only \'. Fails if a quote is left open or runs into more text.
+std::optional<std::vector<std::string>> split_words(std::string_view line);
+
+// One line of printable ASCII that split_words() reads back as exactly `word`.
+std::string quote_word(std::string_view word);
+
+// Takes the same time wherever the first difference is.
+bool equals_secret(std::string_view guess, std::string_view secret);
+
+}  // namespace winnow

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace winnow {
+
+// What makes a key the next to go.
+enum class Ranking : std::uint8_t {
+  None,
+  LeastRecentlyUsed,
+  LeastRecentlyModified,
+  LeastFrequentlyUsed,
+  NearestDeadline,
+  Random,
+};
+
+struct Policy {
+  std::string_view name;
+  Ranking ranking;
+  bool needs_deadline;
+
+  bool operator==(const Policy&) const = default;
+};
+
+inline constexpr Policy kNoEviction{"noeviction", Ranking::None, false};
+
+// In the order in which Redis's error message lists them.
+inline constexpr Policy kPolicies[] = {
+    {"volatile-lru", Ranking::LeastRecentlyUsed, true},
+    {"volatile-lfu", Ranking::LeastFrequentlyUsed, true},
+    {"volatile-random", Ranking::Random, true},
+    {"volatile-ttl", Ranking::NearestDeadline, true},
+    {"volatile-lrm", Ranking::LeastRecentlyModified, true},
+    {"allkeys-lru", Ranking::LeastRecentlyUsed, false},
+    {"allkeys-lfu", Ranking::LeastFrequentlyUsed, false},
+    {"allkeys-random", Ranking::Random, false},
+    {"allkeys-lrm", Ranking::LeastRecentlyModified, false},
+    kNoEviction,
+};
+
+struct EvictionSettings {
+  std::uint64_t maxmemory = 0;
+  Policy policy = kNoEviction;
+  int samples = 5;
+  int lfu_log_factor = 10;
+  int lfu_decay_minutes = 1;
+};
+
+}  // namespace winnow

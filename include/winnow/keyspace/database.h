@@ -1,0 +1,87 @@
+#pragma once
+
+#include "winnow/containers/dict.h"
+#include "winnow/keyspace/entry.h"
+
+namespace winnow {
+
+// A key's name with its hash, which is the same in every database and table.
+struct Key {
+  std::string_view name;
+  Hash hash = 0;
+};
+
+class EntryTraits final : public ItemTraits {
+ public:
+  explicit EntryTraits(Random& random) : hasher_(random) {}
+
+  Key key(std::string_view name) const { return {name, hasher_(name)}; }
+  Hash hash_of(const void* entry) const override { return hasher_(static_cast<const Entry*>(entry)->key()); }
+  Millis deadline_of(const void* entry) const override { return static_cast<const Entry*>(entry)->deadline(); }
+
+ private:
+  Hasher hasher_;
+};
+
+// One database's entries, and the two tables that index them: `keys` holds all, `expires` exactly those
+// with a deadline. It keeps the three consistent and knows nothing of time or observers. Changes reach
+// it only through a WriteKey.
+class Database : Pinned {
+ public:
+  struct Shape {
+    Encoding encoding;
+    std::size_t payload_size;
+    Millis deadline;
+  };
+
+  Database(int index, Heap& heap, const EntryTraits& traits, Random& random);
+  ~Database();
+
+  int index() const { return index_; }
+  const Dict& keys() const { return keys_; }
+  const Dict& expires() const { return expires_; }
+  // Of the keys that have one. There must be some.
+  Millis mean_deadline() const { return static_cast<Millis>(deadline_sum_ / expires_.size()); }
+
+  // Finds overdue entries too.
+  Entry* find(Key key) const {
+    return static_cast<Entry*>(keys_.find(key.hash, [&](const void* entry) {
+      return same_bytes(static_cast<const Entry*>(entry)->key(), key.name);
+    }));
+  }
+
+  // See Dict::collect_due().
+  void collect_due(Millis now, std::vector<void*>& entries) { expires_.collect_due(now, entries); }
+
+ private:
+  friend class Keyspace;
+  friend class LazyFree;
+  friend class WriteKey;
+
+  // The caller fills in the payload.
+  Entry* insert(Key key, const Shape& shape, Usage usage);
+  // May move the entry. Keeps the first `kept` bytes of its payload.
+  Entry* reshape(Entry* entry, Hash hash, const Shape& shape, std::size_t kept);
+  // Leaves alone what the value owns.
+  void remove(Entry* entry, Hash hash);
+  static char* payload_of(Entry* entry) { return entry->payload(); }
+
+  // Returns false if the entry is not one of this database's.
+  bool follow_move(Hash hash, const void* from, const Entry* to);
+  // Frees a hundred or so entries of a database that is no longer in use. Returns false once it is empty.
+  bool dismantle_some(std::vector<void*>& scratch);
+
+  Entry* allocate(std::string_view key, const Shape& shape, Usage usage);
+  Entry* relocate(Entry* entry, Hash hash, const Shape& shape, std::size_t kept);
+  void add_deadline(const Entry* entry, Hash hash);
+  void remove_deadline(const Entry* entry, Hash hash);
+  void note_new_deadline(const Entry* entry, Hash hash, Millis old_deadline);
+
+  Dict keys_;
+  Dict expires_;
+  Heap& heap_;
+  Uint128 deadline_sum_ = 0;
+  int index_;
+};
+
+}  // namespace winnow

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "winnow/base/byte_buffer.h"
+#include "winnow/base/numbers.h"
+#include "winnow/base/status.h"
+
+namespace winnow {
+
+enum class Protocol : std::uint8_t { Resp2 = 2, Resp3 = 3 };
+
+// Writes replies straight into an output buffer. Handlers say what a value is; the differences
+// between RESP2 and RESP3 are all in here.
+class Reply {
+ public:
+  Reply(ByteBuffer& output, Protocol protocol) : output_(output), resp3_(protocol == Protocol::Resp3) {}
+
+  Done ok() { return raw("+OK\r\n"); }
+  Done null() { return resp3_ ? raw("_\r\n") : raw("$-1\r\n"); }
+  Done null_array() { return resp3_ ? raw("_\r\n") : raw("*-1\r\n"); }
+
+  template <std::integral T>
+  Done integer(T value) {
+    return header(':', static_cast<std::int64_t>(value));
+  }
+
+  Done bulk(std::string_view text) {
+    char* at = write_header(output_.reserve(kMaxHeader + text.size() + 2), '$', static_cast<std::int64_t>(text.size()));
+    output_.commit(end_line(copy_bytes(at, text)));
+    return {};
+  }
+  Done bulk_or_null(std::optional<std::string_view> text) { return text ? bulk(*text) : null(); }
+
+  // In these two, line breaks become spaces, so no text can pose as another reply.
+  Done simple(std::string_view text) { return line('+', text); }
+  Done error(std::string_view message) { return line('-', message); }
+
+  // A double that is already formatted.
+  Done decimal(std::string_view digits) { return resp3_ ? line(',', digits) : bulk(digits); }
+  Done real(double value);
+  // Text for people to read.
+  Done verbatim(std::string_view text);
+
+  // Each is followed by its elements; a map by a key and a value for each pair.
+  Done array(std::size_t size) { return header('*', static_cast<std::int64_t>(size)); }
+  Done set(std::size_t size) { return header(resp3_ ? '~' : '*', static_cast<std::int64_t>(size)); }
+  Done map(std::size_t pairs) { return resp3_ ? header('%', static_cast<std::int64_t>(pairs)) : array(2 * pairs); }
+
+  template <typename Texts>
+  Done bulks(const Texts& texts) {
+    array(std::size(texts));
+    for (const auto& text : texts) bulk(text);
+    return {};
+  }
+
+  // Writes the key of a map's pair: reply.field("id").integer(id).
+  Reply& field(std::string_view name) {
+    bulk(name);
+    return *this;
+  }
+
+ private:
+  static constexpr std::size_t kMaxHeader = 1 + kMaxIntegerDigits + 2;
+
+  static char* end_line(char* at) { return copy_bytes(at, "\r\n"); }
+
+  static char* write_header(char* at, char marker, std::int64_t number) {
+    *at++ = marker;
+    if (number >= 0 && number < 10) {
+      *at++ = static_cast<char>('0' + number);
+    } else if (number >= 10 && number < 100) {
+      *at++ = static_cast<char>('0' + number / 10);
+      *at++ = static_cast<char>('0' + number % 10);
+    } else {
+      at = write_integer(at, number);
+    }
+    return end_line(at);
+  }
+
+  Done raw(std::string_view bytes) {
+    output_.append(bytes);
+    return {};
+  }
+  Done header(char marker, std::int64_t number) {
+    output_.commit(write_header(output_.reserve(kMaxHeader), marker, number));
+    return {};
+  }
+  Done line(char marker, std::string_view text);
+
+  ByteBuffer& output_;
+  bool resp3_;
+};
+
+}  // namespace winnow

@@ -1,0 +1,32 @@
+#include "winnow/base/scheduler.h"
+
+#include <algorithm>
+
+namespace winnow {
+
+bool Scheduler::run_slice() {
+  for (std::size_t tried = 0; tried < records_.size(); ++tried) {
+    Record& record = records_[next_];
+    if (++next_ == records_.size()) next_ = 0;
+    if (!record.job->pending()) continue;
+
+    const Nanos start = clock_.steady();
+    Nanos elapsed = 0;
+    do {
+      record.job->step();
+      elapsed = clock_.steady() - start;
+    } while (elapsed < kSliceLength && record.job->pending());
+
+    ++record.slices;
+    record.total += elapsed;
+    record.longest = std::max(record.longest, elapsed);
+    return true;
+  }
+  return false;
+}
+
+void Scheduler::reset_records() {
+  for (Record& record : records_) record = {.job = record.job};
+}
+
+}  // namespace winnow

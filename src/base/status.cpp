@@ -1,0 +1,7 @@
+#include "winnow/base/status.h"
+
+namespace winnow {
+
+[[gnu::cold]] Status::Status(ErrorText error) : message_(std::make_unique<std::string>(error.text)) {}
+
+}  // namespace winnow

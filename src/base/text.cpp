@@ -1,0 +1,112 @@
+#include "winnow/base/text.h"
+
+#include <fmt/core.h>
+
+#include "winnow/base/numbers.h"
+
+namespace winnow {
+namespace {
+
+constexpr std::string_view kSpaces = " \t\r\n\v\f";
+constexpr std::string_view kEscapeLetters = "nrtba";
+constexpr std::string_view kEscapedBytes = "\n\r\t\b\a";
+
+bool is_space(char c) { return kSpaces.find(c) != std::string_view::npos; }
+
+char take_char(std::string_view& text) {
+  const char c = text.front();
+  text.remove_prefix(1);
+  return c;
+}
+
+// Reads what follows a backslash inside double quotes.
+char take_escape(std::string_view& text) {
+  const char letter = take_char(text);
+  if (letter == 'x' && text.size() >= 2) {
+    if (const auto byte = parse_digits<unsigned char>(text.substr(0, 2), 16)) {
+      text.remove_prefix(2);
+      return static_cast<char>(*byte);
+    }
+  }
+  const std::size_t known = kEscapeLetters.find(letter);
+  return known == std::string_view::npos ? letter : kEscapedBytes[known];
+}
+
+bool take_quoted(std::string_view& text, char quote, std::string& word) {
+  while (!text.empty()) {
+    const char c = take_char(text);
+    if (c == quote) return text.empty() || is_space(text.front());
+    const bool escapes = c == '\\' && !text.empty() && (quote == '"' || text.front() == quote);
+    word += escapes ? take_escape(text) : c;
+  }
+  return false;
+}
+
+std::string transformed(std::string_view text, char (*change)(char)) {
+  std::string result(text);
+  std::ranges::transform(result, result.begin(), change);
+  return result;
+}
+
+}  // namespace
+
+std::string lowercase(std::string_view text) { return transformed(text, to_lower); }
+std::string uppercase(std::string_view text) { return transformed(text, to_upper); }
+
+std::string_view trim(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
+  return text.substr(0, text.find_last_not_of(kSpaces) + 1);
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  while (!text.empty()) {
+    const std::string_view piece = text.substr(0, text.find(separator));
+    if (!piece.empty()) pieces.push_back(piece);
+    text.remove_prefix(std::min(piece.size() + 1, text.size()));
+  }
+  return pieces;
+}
+
+std::optional<std::vector<std::string>> split_words(std::string_view line) {
+  std::vector<std::string> words;
+  while (!line.empty()) {
+    if (is_space(line.front())) {
+      line.remove_prefix(1);
+      continue;
+    }
+    std::string& word = words.emplace_back();
+    while (!line.empty() && !is_space(line.front())) {
+      const char c = take_char(line);
+      if (c != '"' && c != '\'') word += c;
+      else if (!take_quoted(line, c, word)) return std::nullopt;
+    }
+  }
+  return words;
+}
+
+std::string quote_word(std::string_view word) {
+  const auto is_plain = [](char c) { return c > ' ' && c <= '~' && c != '"' && c != '\'' && c != '\\' && c != '#'; };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
+
+  std::string quoted = "\"";
+  for (const char c : word) {
+    const std::size_t known = kEscapedBytes.find(c);
+    if (known != std::string_view::npos) quoted += {'\\', kEscapeLetters[known]};
+    else if (c == '"' || c == '\\') quoted += {'\\', c};
+    else if (c >= ' ' && c <= '~') quoted += c;
+    else quoted += fmt::format("\\x{:02x}", static_cast<unsigned char>(c));
+  }
+  return quoted + '"';
+}
+
+bool equals_secret(std::string_view guess, std::string_view secret) {
+  if (secret.empty()) return guess.empty();
+  volatile std::size_t difference = guess.size() ^ secret.size();
+  for (std::size_t i = 0; i < guess.size(); ++i) {
+    difference = difference | static_cast<unsigned char>(guess[i] ^ secret[i % secret.size()]);
+  }
+  return difference == 0;
+}
+
+}  // namespace winnow

@@ -1,0 +1,58 @@
+#include "winnow/keyspace/compactor.h"
+
+#include <algorithm>
+
+namespace winnow {
+
+bool Compactor::has_too_many_holes() const {
+  const std::size_t allowance = purging_ ? 0 : 256 * kKiB + heap_.used() / 64;
+  return heap_.movable().reclaimable() > allowance;
+}
+
+void Compactor::review() {
+  heap_.flush_caches();
+  compacting_ = has_too_many_holes();
+  purging_ = purging_ && compacting_;
+}
+
+void Compactor::purge() {
+  purging_ = true;
+  review();
+}
+
+bool Compactor::pending() const {
+  return heap_.pages().has_surplus() || (compacting_ && !keyspace_.lazy_free().pending());
+}
+
+void Compactor::step() {
+  if (heap_.pages().has_surplus()) heap_.pages().discard_some();
+  else if (has_too_many_holes()) empty_span();
+  else compacting_ = purging_ = false;
+}
+
+void Compactor::pay_for_new_pages() {
+  // What a write leaves unpaid falls to the next writes, and to the slices.
+  constexpr std::size_t kMostPerWrite = 32 * kKiB;
+  const std::size_t taken = heap_.pages().lifetime_bytes();
+
+  for (std::size_t freed = 0; freed < kMostPerWrite && paid_for_ < taken;) {
+    compacting_ = has_too_many_holes();
+    if (!compacting_) {
+      paid_for_ = taken;
+    } else if (keyspace_.lazy_free().pending()) {
+      keyspace_.lazy_free().step();
+      return;
+    } else {
+      const std::size_t bytes = empty_span();
+      freed += bytes;
+      paid_for_ = std::min(taken, paid_for_ + bytes);
+    }
+  }
+}
+
+std::size_t Compactor::empty_span() {
+  ++emptied_spans_;
+  return heap_.movable().evacuate_span(keyspace_);
+}
+
+}  // namespace winnow

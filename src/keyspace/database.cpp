@@ -1,0 +1,99 @@
+#include "winnow/keyspace/database.h"
+
+namespace winnow {
+
+Database::Database(int index, Heap& heap, const EntryTraits& traits, Random& random)
+    : keys_(heap, traits, Dict::Deadlines::Ignored, random.next()),
+      expires_(heap, traits, Dict::Deadlines::Tracked, random.next()),
+      heap_(heap),
+      index_(index) {}
+
+Database::~Database() {
+  std::vector<void*> scratch;
+  while (dismantle_some(scratch)) {
+  }
+}
+
+Entry* Database::allocate(std::string_view key, const Shape& shape, Usage usage) {
+  char* block = heap_.allocate(Entry::size_for(key.size(), shape.payload_size, shape.deadline != kNoDeadline));
+  return Entry::create(block, key, shape.encoding, shape.payload_size, shape.deadline, usage);
+}
+
+Entry* Database::insert(Key key, const Shape& shape, Usage usage) {
+  Entry* entry = allocate(key.name, shape, usage);
+  keys_.insert(key.hash, entry);
+  if (entry->has_deadline()) add_deadline(entry, key.hash);
+  return entry;
+}
+
+Entry* Database::reshape(Entry* entry, Hash hash, const Shape& shape, std::size_t kept) {
+  if (entry->has_deadline() != (shape.deadline != kNoDeadline)) return relocate(entry, hash, shape, kept);
+  if (entry->payload_size() != shape.payload_size) {
+    const std::size_t size = entry->size() - entry->payload_size() + shape.payload_size;
+    if (Heap::block_size(size) != Heap::block_size(entry->size())) return relocate(entry, hash, shape, kept);
+  }
+
+  entry->set_shape(shape.encoding, shape.payload_size);
+  if (const Millis old_deadline = entry->deadline(); old_deadline != shape.deadline) {
+    entry->set_deadline(shape.deadline);
+    note_new_deadline(entry, hash, old_deadline);
+  }
+  return entry;
+}
+
+Entry* Database::relocate(Entry* entry, Hash hash, const Shape& shape, std::size_t kept) {
+  Entry* moved = allocate(entry->key(), shape, entry->usage());
+  copy_bytes(moved->payload(), {entry->payload(), kept});
+  keys_.replace(hash, entry, moved);
+
+  if (entry->has_deadline() && moved->has_deadline()) {
+    expires_.replace(hash, entry, moved);
+    note_new_deadline(moved, hash, entry->deadline());
+  } else if (entry->has_deadline()) {
+    remove_deadline(entry, hash);
+  } else if (moved->has_deadline()) {
+    add_deadline(moved, hash);
+  }
+  heap_.release(entry->block(), entry->size());
+  return moved;
+}
+
+void Database::remove(Entry* entry, Hash hash) {
+  keys_.erase(hash, entry);
+  if (entry->has_deadline()) remove_deadline(entry, hash);
+  heap_.release(entry->block(), entry->size());
+}
+
+void Database::add_deadline(const Entry* entry, Hash hash) {
+  expires_.insert(hash, entry);
+  deadline_sum_ += static_cast<Uint128>(entry->deadline());
+}
+
+void Database::remove_deadline(const Entry* entry, Hash hash) {
+  expires_.erase(hash, entry);
+  deadline_sum_ -= static_cast<Uint128>(entry->deadline());
+}
+
+void Database::note_new_deadline(const Entry* entry, Hash hash, Millis old_deadline) {
+  deadline_sum_ += static_cast<Uint128>(entry->deadline() - old_deadline);
+  if (entry->deadline() < old_deadline) expires_.deadline_advanced(hash, entry, entry->deadline());
+}
+
+bool Database::follow_move(Hash hash, const void* from, const Entry* to) {
+  if (!keys_.replace(hash, from, to)) return false;
+  if (to->has_deadline()) expires_.replace(hash, from, to);
+  return true;
+}
+
+bool Database::dismantle_some(std::vector<void*>& scratch) {
+  scratch.clear();
+  const bool more_keys = keys_.drain_some(scratch);
+  for (void* item : scratch) {
+    auto* entry = static_cast<Entry*>(item);
+    release_owned(entry->value(), heap_);
+    heap_.release(entry->block(), entry->size());
+  }
+  return more_keys || expires_.discard_some();
+}
+
+}  // namespace winnow
