@@ -33,7 +33,7 @@ find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
 
 # Each layer is a folder of src/ and include/winnow/, and uses only the layers before it.
-set(layers base memory containers values keyspace eviction resp)
+set(layers base memory containers values keyspace eviction resp config engine commands server)
 
 set(previous fmt::fmt)
 foreach(layer IN LISTS layers)
@@ -46,3 +46,12 @@ endforeach()
 target_include_directories(winnow_base PUBLIC include)
 target_compile_definitions(winnow_base PUBLIC WINNOW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(winnow_base PRIVATE spdlog::spdlog)
+target_link_libraries(winnow_server PUBLIC Threads::Threads)
+
+add_executable(winnow-server src/server/main.cpp)
+target_link_libraries(winnow-server PRIVATE winnow_server)
+
+if(WINNOW_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -9,14 +9,14 @@ Dict::Dict(Heap& heap, const ItemTraits& traits, Deadlines deadlines, std::uint6
 
 Dict::~Dict() { clear(); }
 
-bool Dict::replace(Hash hash, const void* item, const void* replacement) {
+bool Dict::replace(HashCode hash, const void* item, const void* replacement) {
   const Location found = locate(hash, item);
   if (found.bucket == nullptr) return false;
   found.bucket->set_ref(found.slot, heap_.ref_of(replacement));
   return true;
 }
 
-void Dict::insert(Hash hash, const void* item) {
+void Dict::insert(HashCode hash, const void* item) {
   const Placement placement = placement_of(hash, item);
   while (true) {
     const std::size_t leader = leader_of(index_of(placement.position));
@@ -30,7 +30,7 @@ void Dict::insert(Hash hash, const void* item) {
   ++size_;
 }
 
-void Dict::erase(Hash hash, const void* item) {
+void Dict::erase(HashCode hash, const void* item) {
   const Position position = position_of(hash);
   const std::size_t leader = leader_of(index_of(position));
   Segment& segment = directory_[leader];
@@ -46,7 +46,7 @@ void Dict::erase(Hash hash, const void* item) {
   else if (segment.size < segment.slots() / 3) shrink(leader);
 }
 
-Dict::Placement Dict::placement_of(Hash hash, const void* item) const {
+Dict::Placement Dict::placement_of(HashCode hash, const void* item) const {
   return {position_of(hash), heap_.ref_of(item), tracks_deadlines_ ? traits_.deadline_of(item) : 0,
           Bucket::tag_of(hash)};
 }

@@ -12,7 +12,7 @@ void Dict::lower_bounds(std::size_t leader, std::size_t bucket, Millis deadline)
   earliest_.lower(leader, deadline);
 }
 
-void Dict::deadline_advanced(Hash hash, const void* item, Millis deadline) {
+void Dict::deadline_advanced(HashCode hash, const void* item, Millis deadline) {
   const std::size_t leader = leader_of(index_of(position_of(hash)));
   lower_bounds(leader, static_cast<std::size_t>(locate(hash, item).bucket - directory_[leader].buckets), deadline);
 }

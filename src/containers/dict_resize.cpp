@@ -10,11 +10,14 @@ namespace {
 
 // Large sizes are whole pages, so a freed segment leaves no hole that would need compacting. A growing
 // table cycles through the last two: from three pages to four, and then to two segments of three.
-constexpr std::size_t kSegmentSizes[] = {128, 256, 512, 1024, 2048, kPageSize, 2 * kPageSize, 3 * kPageSize, 4 * kPageSize};
+constexpr std::size_t kSegmentSizes[] = {128,       256,           512,           1024,         2048,
+                                         kPageSize, 2 * kPageSize, 3 * kPageSize, 4 * kPageSize};
 constexpr std::size_t kLargestSegment = 4 * kPageSize;
 
 // A rebuilt segment starts at most this full, which leaves room to grow without being ready to shrink.
-constexpr bool starts_roomy(std::size_t items, std::size_t buckets) { return items * 10 <= buckets * Bucket::kSlots * 7; }
+constexpr bool starts_roomy(std::size_t items, std::size_t buckets) {
+  return items * 10 <= buckets * Bucket::kSlots * 7;
+}
 
 }  // namespace
 

@@ -68,10 +68,11 @@ void VictimPicker::offer(Entry& entry, const Database& database) {
     for (at = pool_size_++; at > 0 && pool_[at - 1].rank <= rank; --at) pool_[at] = pool_[at - 1];
   }
 
-  const Hash hash = keyspace_.key(entry.key()).hash;
+  const HashCode hash = keyspace_.key(entry.key()).hash;
   pool_[at] = {rank, &entry, hash, database.index()};
   // Evicting it would also need its bucket in the table that it was not sampled from.
-  if (entry.has_deadline()) (settings_.policy.needs_deadline ? database.keys() : database.expires()).prefetch_bucket(hash);
+  if (entry.has_deadline())
+    (settings_.policy.needs_deadline ? database.keys() : database.expires()).prefetch_bucket(hash);
 }
 
 std::optional<Victim> VictimPicker::take_best() {

@@ -4,12 +4,12 @@
 
 namespace winnow {
 
-void ChangeSet::expire(Database& database, Entry& entry, Hash hash) {
+void ChangeSet::expire(Database& database, Entry& entry, HashCode hash) {
   WriteKey(*this, database, {entry.key(), hash}, &entry).erase(Event::Expired);
   ++keyspace_.stats().expired_keys;
 }
 
-void ChangeSet::evict(Database& database, Entry& entry, Hash hash) {
+void ChangeSet::evict(Database& database, Entry& entry, HashCode hash) {
   WriteKey(*this, database, {entry.key(), hash}, &entry).erase(Event::Evicted);
   ++keyspace_.stats().evicted_keys;
 }
@@ -42,7 +42,8 @@ void ChangeSet::notify_observers() {
     for (const Record& record : records_) {
       if (record.first_of_key) observer->key_changed(record.key->database, record.key->name);
     }
-    for (const Record& record : records_) observer->event_happened(record.key->database, record.key->name, record.event);
+    for (const Record& record : records_)
+      observer->event_happened(record.key->database, record.key->name, record.event);
   }
   records_.clear();
   changed_keys_ = {};

@@ -26,7 +26,7 @@ Entry* Database::insert(Key key, const Shape& shape, Usage usage) {
   return entry;
 }
 
-Entry* Database::reshape(Entry* entry, Hash hash, const Shape& shape, std::size_t kept) {
+Entry* Database::reshape(Entry* entry, HashCode hash, const Shape& shape, std::size_t kept) {
   if (entry->has_deadline() != (shape.deadline != kNoDeadline)) return relocate(entry, hash, shape, kept);
   if (entry->payload_size() != shape.payload_size) {
     const std::size_t size = entry->size() - entry->payload_size() + shape.payload_size;
@@ -41,7 +41,7 @@ Entry* Database::reshape(Entry* entry, Hash hash, const Shape& shape, std::size_
   return entry;
 }
 
-Entry* Database::relocate(Entry* entry, Hash hash, const Shape& shape, std::size_t kept) {
+Entry* Database::relocate(Entry* entry, HashCode hash, const Shape& shape, std::size_t kept) {
   Entry* moved = allocate(entry->key(), shape, entry->usage());
   copy_bytes(moved->payload(), {entry->payload(), kept});
   keys_.replace(hash, entry, moved);
@@ -58,28 +58,28 @@ Entry* Database::relocate(Entry* entry, Hash hash, const Shape& shape, std::size
   return moved;
 }
 
-void Database::remove(Entry* entry, Hash hash) {
+void Database::remove(Entry* entry, HashCode hash) {
   keys_.erase(hash, entry);
   if (entry->has_deadline()) remove_deadline(entry, hash);
   heap_.release(entry->block(), entry->size());
 }
 
-void Database::add_deadline(const Entry* entry, Hash hash) {
+void Database::add_deadline(const Entry* entry, HashCode hash) {
   expires_.insert(hash, entry);
   deadline_sum_ += static_cast<Uint128>(entry->deadline());
 }
 
-void Database::remove_deadline(const Entry* entry, Hash hash) {
+void Database::remove_deadline(const Entry* entry, HashCode hash) {
   expires_.erase(hash, entry);
   deadline_sum_ -= static_cast<Uint128>(entry->deadline());
 }
 
-void Database::note_new_deadline(const Entry* entry, Hash hash, Millis old_deadline) {
+void Database::note_new_deadline(const Entry* entry, HashCode hash, Millis old_deadline) {
   deadline_sum_ += static_cast<Uint128>(entry->deadline() - old_deadline);
   if (entry->deadline() < old_deadline) expires_.deadline_advanced(hash, entry, entry->deadline());
 }
 
-bool Database::follow_move(Hash hash, const void* from, const Entry* to) {
+bool Database::follow_move(HashCode hash, const void* from, const Entry* to) {
   if (!keys_.replace(hash, from, to)) return false;
   if (to->has_deadline()) expires_.replace(hash, from, to);
   return true;

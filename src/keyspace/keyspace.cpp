@@ -40,7 +40,7 @@ void Keyspace::swap(int first, int second) {
 // a span tend to be of one database, so the last match is tried first.
 void Keyspace::blocks_moved(std::span<const Move> moves) {
   constexpr std::size_t kBatch = 32;
-  std::array<Hash, kBatch> hashes{};
+  std::array<HashCode, kBatch> hashes{};
   std::size_t likely = 0;
 
   while (!moves.empty()) {

@@ -100,7 +100,8 @@ void Slab::open_span(SizeClass& size_class) {
     unused_record_ = span(id).next;
   }
   const PageNumber first = pages_.page_of(start);
-  span(id) = {.first_page = first, .previous = kNoSpan, .next = kNoSpan, .taken = 0, .carved = 0, .first_free = kNoBlock};
+  span(id) = {
+      .first_page = first, .previous = kNoSpan, .next = kNoSpan, .taken = 0, .carved = 0, .first_free = kNoBlock};
 
   mapped_pages_ = std::max(mapped_pages_, first + size_class.span_pages);
   page_spans_.extend_to(mapped_pages_ * sizeof(SpanId));

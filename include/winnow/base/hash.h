@@ -11,7 +11,7 @@
 
 namespace winnow {
 
-using Hash = std::uint64_t;
+using HashCode = std::uint64_t;
 
 // XXH3 under a random secret, so that clients cannot choose keys that collide.
 class Hasher {
@@ -20,7 +20,7 @@ class Hasher {
     for (std::uint64_t& word : secret_) word = random.next();
   }
 
-  Hash operator()(std::string_view bytes) const {
+  HashCode operator()(std::string_view bytes) const {
     return XXH3_64bits_withSecret(bytes.data(), bytes.size(), secret_.data(), sizeof secret_);
   }
 

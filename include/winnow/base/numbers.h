@@ -31,7 +31,9 @@ inline std::optional<std::int64_t> parse_integer(std::string_view text) {
 std::optional<long double> parse_long_double(std::string_view text);
 
 // Writes at most kMaxIntegerDigits characters and returns their end.
-inline char* write_integer(char* to, std::int64_t value) { return std::to_chars(to, to + kMaxIntegerDigits, value).ptr; }
+inline char* write_integer(char* to, std::int64_t value) {
+  return std::to_chars(to, to + kMaxIntegerDigits, value).ptr;
+}
 
 // An integer's digits, held without allocating.
 class IntegerText {

@@ -17,7 +17,7 @@ class ItemTraits : Pinned {
  public:
   virtual ~ItemTraits() = default;
 
-  virtual Hash hash_of(const void* item) const = 0;
+  virtual HashCode hash_of(const void* item) const = 0;
   // Asked only by a dict that tracks deadlines.
   virtual Millis deadline_of(const void* item) const = 0;
 };
@@ -45,23 +45,23 @@ class Dict : Pinned {
   std::size_t bytes() const { return segment_bytes_ + directory_storage_.bytes() + earliest_.bytes(); }
 
   template <typename Predicate>
-  void* find(Hash hash, Predicate is_wanted) const {
+  void* find(HashCode hash, Predicate is_wanted) const {
     const Location found = search(hash, [&](BlockRef ref) { return is_wanted(heap_.block_at(ref)); });
     return found.bucket == nullptr ? nullptr : heap_.block_at(found.bucket->ref(found.slot));
   }
 
   // These compare addresses and read no item, so `item` may be one that was freed or moved.
-  bool contains(Hash hash, const void* item) const { return locate(hash, item).bucket != nullptr; }
-  bool replace(Hash hash, const void* item, const void* replacement);
+  bool contains(HashCode hash, const void* item) const { return locate(hash, item).bucket != nullptr; }
+  bool replace(HashCode hash, const void* item, const void* replacement);
 
   // The item must be absent.
-  void insert(Hash hash, const void* item);
+  void insert(HashCode hash, const void* item);
   // The item must be present.
-  void erase(Hash hash, const void* item);
+  void erase(HashCode hash, const void* item);
 
   // The two cache misses of a lookup. Call the first for a whole batch, and then the second.
-  void prefetch_bucket(Hash hash) const { prefetch(&bucket_at(position_of(hash))); }
-  void prefetch_item(Hash hash) const {
+  void prefetch_bucket(HashCode hash) const { prefetch(&bucket_at(position_of(hash))); }
+  void prefetch_item(HashCode hash) const {
     const Bucket& bucket = bucket_at(position_of(hash));
     const Bucket::Tag tag = Bucket::tag_of(hash);
     const SlotSet matches = bucket.matching(tag);
@@ -98,7 +98,7 @@ class Dict : Pinned {
   // Removing an item or postponing its deadline leaves those bounds early; collect_due() corrects them.
   Millis earliest_deadline_bound() const { return earliest_.min(); }
   // Call after moving an item's deadline to an earlier time.
-  void deadline_advanced(Hash hash, const void* item, Millis deadline);
+  void deadline_advanced(HashCode hash, const void* item, Millis deadline);
   // Appends some of the items whose deadline is before `now`; the caller must erase them all.
   // Repeat while earliest_deadline_bound() is before `now`.
   void collect_due(Millis now, std::vector<void*>& items);
@@ -141,7 +141,7 @@ class Dict : Pinned {
   // moment, and the table would grow in waves; this way its size per item is the same at any count.
   static Position warp(std::uint64_t even) { return even - multiply_high(even, ~even) / 3; }
   // The salt gives each dict its own order. Otherwise, keys taken from one in order would pile up in the other.
-  Position position_of(Hash hash) const { return warp(hash * salt_); }
+  Position position_of(HashCode hash) const { return warp(hash * salt_); }
   std::size_t index_of(Position position) const { return position >> 1 >> (63 - depth_); }
   std::size_t width_of(const Segment& segment) const { return std::size_t{1} << (depth_ - segment.depth); }
   std::size_t leader_of(std::size_t index) const { return index & ~(width_of(directory_[index]) - 1); }
@@ -153,7 +153,7 @@ class Dict : Pinned {
   }
 
   template <typename Predicate>
-  Location search(Hash hash, Predicate is_wanted) const {
+  Location search(HashCode hash, Predicate is_wanted) const {
     const Position position = position_of(hash);
     const Segment& segment = directory_[index_of(position)];
     const Bucket::Tag tag = Bucket::tag_of(hash);
@@ -171,11 +171,11 @@ class Dict : Pinned {
     return {};
   }
 
-  Location locate(Hash hash, const void* item) const {
+  Location locate(HashCode hash, const void* item) const {
     return search(hash, [wanted = heap_.ref_of(item)](BlockRef ref) { return ref == wanted; });
   }
 
-  Placement placement_of(Hash hash, const void* item) const;
+  Placement placement_of(HashCode hash, const void* item) const;
   void place(const Placement& placement);
   void lower_bounds(std::size_t leader, std::size_t bucket, Millis deadline);
 

@@ -11,7 +11,7 @@ namespace winnow {
 struct Victim {
   Database* database;
   Entry* entry;
-  Hash hash;
+  HashCode hash;
 };
 
 // Chooses keys to evict: it samples `maxmemory-samples` keys for each and takes the lowest-ranked of a
@@ -46,7 +46,7 @@ class VictimPicker : Pinned {
   struct Candidate {
     Rank rank;
     Entry* entry;
-    Hash hash;
+    HashCode hash;
     int database;
   };
 

@@ -25,8 +25,8 @@ class ChangeSet : Pinned {
     return nullptr;
   }
 
-  void expire(Database& database, Entry& entry, Hash hash);
-  void evict(Database& database, Entry& entry, Hash hash);
+  void expire(Database& database, Entry& entry, HashCode hash);
+  void evict(Database& database, Entry& entry, HashCode hash);
   void flush(int database);
   void swap(int first, int second);
 
@@ -41,7 +41,7 @@ class ChangeSet : Pinned {
   struct ChangedKey {
     int database;
     std::string name;
-    Hash hash;
+    HashCode hash;
 
     bool operator==(const ChangedKey&) const = default;
     struct Hashing {

@@ -8,7 +8,7 @@ namespace winnow {
 // A key's name with its hash, which is the same in every database and table.
 struct Key {
   std::string_view name;
-  Hash hash = 0;
+  HashCode hash = 0;
 };
 
 class EntryTraits final : public ItemTraits {
@@ -16,7 +16,7 @@ class EntryTraits final : public ItemTraits {
   explicit EntryTraits(Random& random) : hasher_(random) {}
 
   Key key(std::string_view name) const { return {name, hasher_(name)}; }
-  Hash hash_of(const void* entry) const override { return hasher_(static_cast<const Entry*>(entry)->key()); }
+  HashCode hash_of(const void* entry) const override { return hasher_(static_cast<const Entry*>(entry)->key()); }
   Millis deadline_of(const void* entry) const override { return static_cast<const Entry*>(entry)->deadline(); }
 
  private:
@@ -45,9 +45,8 @@ class Database : Pinned {
 
   // Finds overdue entries too.
   Entry* find(Key key) const {
-    return static_cast<Entry*>(keys_.find(key.hash, [&](const void* entry) {
-      return same_bytes(static_cast<const Entry*>(entry)->key(), key.name);
-    }));
+    return static_cast<Entry*>(keys_.find(
+        key.hash, [&](const void* entry) { return same_bytes(static_cast<const Entry*>(entry)->key(), key.name); }));
   }
 
   // See Dict::collect_due().
@@ -61,21 +60,21 @@ class Database : Pinned {
   // The caller fills in the payload.
   Entry* insert(Key key, const Shape& shape, Usage usage);
   // May move the entry. Keeps the first `kept` bytes of its payload.
-  Entry* reshape(Entry* entry, Hash hash, const Shape& shape, std::size_t kept);
+  Entry* reshape(Entry* entry, HashCode hash, const Shape& shape, std::size_t kept);
   // Leaves alone what the value owns.
-  void remove(Entry* entry, Hash hash);
+  void remove(Entry* entry, HashCode hash);
   static char* payload_of(Entry* entry) { return entry->payload(); }
 
   // Returns false if the entry is not one of this database's.
-  bool follow_move(Hash hash, const void* from, const Entry* to);
+  bool follow_move(HashCode hash, const void* from, const Entry* to);
   // Frees a hundred or so entries of a database that is no longer in use. Returns false once it is empty.
   bool dismantle_some(std::vector<void*>& scratch);
 
   Entry* allocate(std::string_view key, const Shape& shape, Usage usage);
-  Entry* relocate(Entry* entry, Hash hash, const Shape& shape, std::size_t kept);
-  void add_deadline(const Entry* entry, Hash hash);
-  void remove_deadline(const Entry* entry, Hash hash);
-  void note_new_deadline(const Entry* entry, Hash hash, Millis old_deadline);
+  Entry* relocate(Entry* entry, HashCode hash, const Shape& shape, std::size_t kept);
+  void add_deadline(const Entry* entry, HashCode hash);
+  void remove_deadline(const Entry* entry, HashCode hash);
+  void note_new_deadline(const Entry* entry, HashCode hash, Millis old_deadline);
 
   Dict keys_;
   Dict expires_;

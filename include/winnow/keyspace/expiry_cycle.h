@@ -59,7 +59,7 @@ class ExpiryCycle final : public Job {
   Millis lag_ = 0;
   ChangeSet changes_;
   std::vector<void*> due_;
-  std::vector<Hash> hashes_;
+  std::vector<HashCode> hashes_;
 };
 
 }  // namespace winnow

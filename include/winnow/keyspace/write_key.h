@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "winnow/keyspace/change_set.h"
 #include "winnow/values/string.h"
 
@@ -19,6 +21,16 @@ class WriteKey final : private ValueCell {
   const Entry* peek() const { return entry(); }
   bool exists() const { return entry() != nullptr; }
   Millis deadline() const { return exists() ? entry()->deadline() : kNoDeadline; }
+
+  template <typename T>
+  bool holds_other_than() const {
+    return exists() && entry()->type() != T::kType;
+  }
+  // The key must not hold another type.
+  template <typename T>
+  std::optional<typename T::View> view() const {
+    return exists() ? std::optional(T::view(entry()->value())) : std::nullopt;
+  }
 
   // Creates an empty T if the key is missing. The editor is valid while this handle is.
   template <typename T>

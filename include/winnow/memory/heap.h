@@ -20,7 +20,9 @@ class Heap : Pinned {
   }
 
   // A block that compaction may move, telling the BlockOwner.
-  char* allocate(std::size_t bytes) { return bytes <= kLargestSlabBlock ? movable_.allocate(bytes) : take_pages(bytes); }
+  char* allocate(std::size_t bytes) {
+    return bytes <= kLargestSlabBlock ? movable_.allocate(bytes) : take_pages(bytes);
+  }
   void release(char* block, std::size_t bytes) {
     if (bytes <= kLargestSlabBlock) movable_.release(block, bytes);
     else return_pages(block, bytes);

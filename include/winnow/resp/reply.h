@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "winnow/base/byte_buffer.h"
@@ -27,6 +28,9 @@ class Reply {
   Done integer(T value) {
     return header(':', static_cast<std::int64_t>(value));
   }
+
+  // Redis's commands answer yes and no with 1 and 0, in RESP3 too.
+  Done boolean(bool value) { return raw(value ? ":1\r\n" : ":0\r\n"); }
 
   Done bulk(std::string_view text) {
     char* at = write_header(output_.reserve(kMaxHeader + text.size() + 2), '$', static_cast<std::int64_t>(text.size()));
@@ -54,6 +58,12 @@ class Reply {
   Done bulks(const Texts& texts) {
     array(std::size(texts));
     for (const auto& text : texts) bulk(text);
+    return {};
+  }
+
+  Done name_set(std::span<const std::string_view> names) {
+    set(names.size());
+    for (const std::string_view name : names) simple(name);
     return {};
   }
 

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "winnow/base/files.h"
+#include "winnow/config/setting_table.h"
+
+namespace winnow {
+
+// Reads settings in Redis's syntax. A failure's message gives the file, the line and the cause.
+class SettingsLoader {
+ public:
+  SettingsLoader(Settings& settings, FileSystem& files) : settings_(settings), files_(files) {}
+
+  Status load_file(const std::string& path);
+  // `origin` names the text in messages.
+  Status load_text(std::string_view contents, std::string_view origin);
+  // "--name", "value", ...
+  Status load_flags(std::span<const std::string> flags);
+
+ private:
+  Status apply(std::span<const std::string> words);
+  Status include(const std::string& pattern);
+
+  Settings& settings_;
+  FileSystem& files_;
+  std::vector<std::string> open_files_;
+};
+
+// The lines of a file, each with its line break.
+std::vector<std::string_view> lines_of(std::string_view contents);
+// A line's words without its comment.
+Result<std::vector<std::string>> words_of_line(std::string_view line);
+
+}  // namespace winnow

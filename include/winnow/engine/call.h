@@ -1,0 +1,119 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "winnow/engine/args.h"
+#include "winnow/engine/client.h"
+#include "winnow/engine/command.h"
+#include "winnow/keyspace/write_key.h"
+
+namespace winnow {
+
+class Engine;
+
+// A write that also returns the value counts as a hit or a miss, like a read.
+enum class Lookup : std::uint8_t { Uncounted, Counted };
+
+// One run of one command: all that its handler sees. The arguments are views that end with the call.
+class Call : Pinned {
+ public:
+  // `known` is an argument whose hash was worked out for prefetching, if any.
+  Call(Engine& engine, Client& client, ChangeSet& changes, const Command& command, std::span<std::string_view> words,
+       Key known)
+      : engine_(engine), client_(client), changes_(changes), command_(command), words_(words), known_(known) {}
+
+  Engine& engine() const { return engine_; }
+  Client& client() const { return client_; }
+  const Command& command() const { return command_; }
+  ChangeSet& changes() const { return changes_; }
+  Keyspace& keyspace() const { return changes_.keyspace(); }
+  Database& database() const { return keyspace().database(client_.database); }
+  const Timeline& time() const { return keyspace().time(); }
+  Reply reply() const { return client_.reply(); }
+
+  // The command's name is argument 0.
+  std::size_t arg_count() const { return words_.size(); }
+  std::string_view arg(std::size_t index) const { return words_[index]; }
+  Words words() const { return words_; }
+  Args args_from(std::size_t index) const { return Args(words().subspan(index)); }
+  // Keeps a secret out of the slow log. The argument cannot be read afterwards.
+  void redact(std::size_t index) { words_[index] = "(redacted)"; }
+
+  void redact_from(std::size_t index) {
+    while (index < words_.size()) redact(index++);
+  }
+
+  Key key(std::string_view name) const {
+    const bool is_known = name.data() == known_.name.data() && name.size() == known_.name.size();
+    return is_known ? known_ : keyspace().key(name);
+  }
+
+  // Calls visit(Key, index) for every `step`th of `names`, with the lookups of the next few under way.
+  template <typename Visit>
+  void for_each_key(Words names, std::size_t step, Visit visit) const;
+
+  // All of these give null or nothing for a missing key. They differ in what they leave behind:
+  // find() nothing, inspect() a hit or a miss, and read() also a use of the key.
+  const Entry* find(Key key) const { return changes_.find_live(database(), key); }
+  const Entry* inspect(Key key) const { return counted(changes_.find_live(database(), key)); }
+  const Entry* read(Key key) const { return used(counted(changes_.find_live(database(), key))); }
+
+  template <typename T>
+  Result<std::optional<typename T::View>> read(std::string_view name) const {
+    const Entry* entry = read(key(name));
+    if (entry == nullptr) return std::optional<typename T::View>();
+    if (entry->type() != T::kType) return errors::kWrongType;
+    return std::optional(T::view(entry->value()));
+  }
+
+  // For a key of any type.
+  WriteKey write(Key key, Lookup lookup = Lookup::Uncounted) const { return write(database(), key, lookup); }
+  WriteKey write(Database& database, Key key, Lookup lookup = Lookup::Uncounted) const {
+    Entry* entry = used(changes_.find_live(database, key));
+    return {changes_, database, key, lookup == Lookup::Counted ? counted(entry) : entry};
+  }
+  // Fails with WRONGTYPE; a missing key is not an error.
+  template <typename T>
+  Result<WriteKey> write(std::string_view name, Lookup lookup = Lookup::Uncounted) const {
+    WriteKey handle = write(key(name), lookup);
+    if (handle.holds_other_than<T>()) return errors::kWrongType;
+    return handle;
+  }
+
+ private:
+  Entry* counted(Entry* entry) const {
+    ++(entry != nullptr ? keyspace().stats().hits : keyspace().stats().misses);
+    return entry;
+  }
+  Entry* used(Entry* entry) const {
+    if (entry != nullptr && !client_.no_touch) keyspace().touch(*entry);
+    return entry;
+  }
+
+  Engine& engine_;
+  Client& client_;
+  ChangeSet& changes_;
+  const Command& command_;
+  std::span<std::string_view> words_;
+  Key known_;
+};
+
+template <typename Visit>
+void Call::for_each_key(Words names, std::size_t step, Visit visit) const {
+  constexpr std::size_t kBatch = 16;
+  if (names.size() <= step) {
+    visit(key(names[0]), std::size_t{0});
+    return;
+  }
+  const Dict& table = database().keys();
+  std::array<HashCode, kBatch> hashes;
+  for (std::size_t first = 0; first < names.size(); first += kBatch * step) {
+    const std::size_t count = std::min(kBatch, divide_up(names.size() - first, step));
+    for (std::size_t i = 0; i < count; ++i) table.prefetch_bucket(hashes[i] = key(names[first + i * step]).hash);
+    for (std::size_t i = 0; i < count; ++i) table.prefetch_item(hashes[i]);
+    for (std::size_t i = 0; i < count; ++i) visit(Key{names[first + i * step], hashes[i]}, first + i * step);
+  }
+}
+
+}  // namespace winnow

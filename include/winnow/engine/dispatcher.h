@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+
+#include "winnow/engine/call.h"
+#include "winnow/engine/command_table.h"
+
+namespace winnow {
+
+// Runs the requests in a client's input, in batches: it parses a few and prefetches their buckets, then their
+// entries, and then executes them in order. Looking ahead changes no result, since it only gives hints.
+class Dispatcher : Pinned {
+ public:
+  Dispatcher(Engine& engine, Keyspace& keyspace) : engine_(engine), keyspace_(keyspace), changes_(keyspace) {}
+
+  Progress run(Client& client);
+
+ private:
+  static constexpr std::size_t kBatchSize = 32;
+
+  struct Request {
+    KnownCommand* command;  // Null if unknown.
+    std::size_t first_word;
+    std::size_t word_count;
+    std::size_t size;
+    Key key;
+  };
+
+  // Consecutive brief calls of one command. They are timed together, as reading the clock takes as long as one.
+  struct Run {
+    const Request* last = nullptr;
+    std::uint64_t calls = 0;
+  };
+
+  std::size_t read_batch(Client& client);
+  std::optional<Progress> execute_batch(Client& client, std::size_t count, Nanos turn_end);
+  std::optional<Progress> execute(Client& client, const Request& request);
+  bool is_admitted(const Client& client, const Request& request) const;
+  void reject(Client& client, const Request& request);
+  void reply_error(Client& client, std::string_view message);
+  void end_run(Client& client);
+
+  std::span<std::string_view> words_of(const Request& request) {
+    return {words_.views.data() + request.first_word, request.word_count};
+  }
+
+  Engine& engine_;
+  Keyspace& keyspace_;
+  ChangeSet changes_;
+  ParsedWords words_;
+  Run run_;
+  std::array<Request, kBatchSize> batch_{};
+};
+
+}  // namespace winnow

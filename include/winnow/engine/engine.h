@@ -1,0 +1,70 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "winnow/base/files.h"
+#include "winnow/engine/client_budget.h"
+#include "winnow/engine/exchange.h"
+#include "winnow/engine/host.h"
+#include "winnow/engine/slow_log.h"
+#include "winnow/engine/waits.h"
+#include "winnow/eviction/cache.h"
+
+namespace winnow {
+
+// All that the engine takes from outside, so that a test can supply its own.
+struct Environment {
+  const Clock& clock;
+  FileSystem& files;
+  Host& host;
+  std::function<std::uint64_t()> entropy;
+};
+
+// How the server was started.
+struct Origin {
+  std::string executable;
+  std::string config_file;  // Absolute; empty if there is none.
+  std::string directory;
+};
+
+// A whole server but for its sockets. It only holds the parts and keeps their time; each has its own header.
+class Engine : Pinned {
+  Settings settings_;
+
+ public:
+  Engine(Settings initial, Origin started_from, const Environment& outside, const std::vector<Family>& families);
+
+  bool is_authenticated(const Client& client) const { return client.authenticated || settings.access.password.empty(); }
+
+  // All or nothing.
+  std::optional<Host::Refusal> change_settings(Settings next);
+  void reset_stats();
+
+  // Does what is due apart from links' events: timeouts, the tick, the woken clients and one slice.
+  // Returns whether there may be more; if not, nothing is due before next_deadline().
+  bool advance();
+  Nanos next_deadline() const { return std::min(next_tick_, waits.next_deadline()); }
+
+  const Settings& settings = settings_;
+  const Origin origin;
+  const Environment environment;
+  const std::string run_id;
+  Timeline time;
+  ServerStats stats;
+  Cache cache;
+  Scheduler scheduler;
+  CommandTable commands;
+  SlowLog slow_log;
+  Clients clients;
+  ClientBudget budget;
+  Waits waits;
+  Exchange exchange;
+
+ private:
+  void tick();
+
+  Nanos next_tick_ = 0;
+};
+
+}  // namespace winnow

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "winnow/base/pinned.h"
+
+namespace winnow {
+
+// Who is at the other end of a link.
+struct Peer {
+  std::string address;
+  std::string local_address;
+  int descriptor = -1;
+  bool is_unix = false;
+  bool is_local = true;
+};
+
+// The byte stream to one client. Nothing here waits. Destroying it closes it.
+class Link : Pinned {
+ public:
+  virtual ~Link() = default;
+
+  // Whether receive() may have bytes, or the end, to report.
+  virtual bool readable() const = 0;
+  virtual bool writable() const = 0;
+
+  // Both return how many bytes moved, which may be 0, or nothing if that direction has ended.
+  virtual std::optional<std::size_t> receive(std::span<char> room) = 0;
+  virtual std::optional<std::size_t> send(std::string_view bytes) = 0;
+};
+
+}  // namespace winnow

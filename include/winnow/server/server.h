@@ -1,0 +1,55 @@
+#pragma once
+
+#include <asio/io_context.hpp>
+#include <asio/posix/stream_descriptor.hpp>
+#include <asio/signal_set.hpp>
+#include <asio/steady_timer.hpp>
+
+#include <filesystem>
+
+#include "winnow/engine/engine.h"
+#include "winnow/server/listener.h"
+
+namespace winnow {
+
+// Connects an Engine to the world, on one thread.
+//
+// asio runs the listeners, the timer and the signals. Clients' sockets are in an epoll set of their own, which
+// asio waits on as one descriptor; that makes a request cost one recv and one send, and no allocation.
+class Server final : private Host {
+ public:
+  Server(const Settings& settings, const Origin& origin);
+
+  Status listen();
+  // Returns after SHUTDOWN, SIGTERM or SIGINT.
+  void run();
+  void stop_listening();
+
+ private:
+  std::optional<Refusal> apply(const Settings& current, Settings& next) override;
+  void shut_down() override;
+
+  Status listen_on_tcp_as(const ListenSettings& settings);
+  std::shared_ptr<Listener> start_listener(Descriptor socket);
+  void connect(Descriptor socket);
+
+  void work();
+  int serve_ready_clients(int timeout_ms, bool& needs_asio);
+  void sleep();
+
+  SystemClock clock_;
+  LocalFileSystem files_;
+  Engine engine_;
+  asio::io_context io_{1};
+  asio::posix::stream_descriptor poll_set_;
+  asio::steady_timer alarm_{io_};
+  asio::signal_set signals_{io_, SIGTERM, SIGINT};
+  std::vector<std::shared_ptr<Listener>> tcp_listeners_;
+  std::shared_ptr<Listener> unix_listener_;
+  std::filesystem::path unix_socket_path_;
+  bool sleeping_ = false;
+
+  bool stopping_ = false;
+};
+
+}  // namespace winnow

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <sys/epoll.h>
+
+#include <cstdint>
+
+#include "winnow/base/descriptor.h"
+#include "winnow/engine/link.h"
+
+namespace winnow {
+
+// A non-blocking socket watched by edge-triggered epoll. It remembers what the events and its last calls
+// showed, so it makes no call that is known to find nothing.
+class SocketLink final : public Link {
+ public:
+  static constexpr std::uint32_t kEvents = EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLET;
+
+  explicit SocketLink(Descriptor socket) : socket_(std::move(socket)) {}
+
+  void note(std::uint32_t events) {
+    ending_ |= (events & (EPOLLRDHUP | EPOLLHUP | EPOLLERR)) != 0;
+    readable_ |= (events & EPOLLIN) != 0 || ending_;
+    writable_ |= (events & (EPOLLOUT | EPOLLHUP | EPOLLERR)) != 0;
+  }
+
+  bool readable() const override { return readable_; }
+  bool writable() const override { return writable_; }
+  std::optional<std::size_t> receive(std::span<char> room) override;
+  std::optional<std::size_t> send(std::string_view bytes) override;
+
+ private:
+  Descriptor socket_;
+  bool readable_ = false;
+  bool writable_ = true;
+  bool ending_ = false;  // The end of the stream is behind the data, and no further event will announce it.
+};
+
+}  // namespace winnow

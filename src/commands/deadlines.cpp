@@ -1,0 +1,58 @@
+#include "winnow/commands/deadlines.h"
+
+namespace winnow {
+namespace {
+
+bool is_in_seconds(TimeForm form) { return form == TimeForm::Seconds || form == TimeForm::UnixSeconds; }
+bool is_relative(TimeForm form) { return form == TimeForm::Seconds || form == TimeForm::Milliseconds; }
+
+Status invalid_expire_time(const Call& call) {
+  return fail("ERR invalid expire time in '{}' command", call.command().name);
+}
+
+}  // namespace
+
+Result<Millis> to_deadline(const Call& call, std::int64_t amount, TimeForm form) {
+  const Timeline& time = call.time();
+  Millis unix_time = 0;
+  if (__builtin_mul_overflow(amount, is_in_seconds(form) ? 1000 : 1, &unix_time) ||
+      __builtin_add_overflow(unix_time, is_relative(form) ? time.to_unix(time.now()) : 0, &unix_time)) {
+    return invalid_expire_time(call);
+  }
+  // All of the past is alike, and must not be mistaken for kNoDeadline.
+  return std::max<Millis>(time.from_unix(unix_time), 0);
+}
+
+Result<Millis> parse_deadline(const Call& call, std::string_view amount, TimeForm form) {
+  const std::optional<std::int64_t> number = parse_integer(amount);
+  if (!number) return errors::kNotInteger;
+  if (*number <= 0) return invalid_expire_time(call);
+  return to_deadline(call, *number, form);
+}
+
+std::int64_t from_deadline(const Timeline& time, Millis deadline, TimeForm form) {
+  const Millis millis = is_relative(form) ? deadline - time.now() : time.to_unix(deadline);
+  return is_in_seconds(form) ? millis / 1000 + (millis % 1000 >= 500 ? 1 : 0) : millis;
+}
+
+void expire_or_delete(const Call& call, WriteKey& key, Millis deadline) {
+  if (deadline <= call.time().now()) key.erase(Event::Del);
+  else key.expire_at(deadline);
+}
+
+bool TtlOption::accept(Args& args) {
+  std::optional<TimeForm> form;
+  if (args.accept("EX", 1)) form = TimeForm::Seconds;
+  else if (args.accept("PX", 1)) form = TimeForm::Milliseconds;
+  else if (args.accept("EXAT", 1)) form = TimeForm::UnixSeconds;
+  else if (args.accept("PXAT", 1)) form = TimeForm::UnixMilliseconds;
+  else if (!args.accept(alternative_)) return false;
+
+  args.require(!is_given() || form == form_, errors::kSyntax);
+  form_ = form;
+  has_alternative_ = !form;
+  if (form) amount_ = args.text();
+  return true;
+}
+
+}  // namespace winnow

@@ -1,0 +1,125 @@
+// What a server with no replicas, cluster or functions answers when tools ask about them.
+
+#include "winnow/commands/families.h"
+#include "winnow/commands/subcommands.h"
+#include "winnow/engine/engine.h"
+
+namespace winnow {
+namespace {
+
+Status role(Call& call) {
+  Reply reply = call.reply();
+  reply.array(3);
+  reply.bulk("master");
+  reply.integer(0);
+  return reply.array(0);
+}
+
+constexpr Command kRole{
+    .name = "role",
+    .arity = exactly(1),
+    .flags = Flag::NoScript | kAnyTime | Flag::Fast,
+    .acl = Acl::Admin | Acl::Dangerous,
+    .run = role,
+    .summary = "Says that this is a primary without replicas.",
+};
+
+// Takes a timeout in milliseconds, where 0 is for ever.
+Nanos take_wait_deadline(const Call& call, Args& args) {
+  const Millis timeout = args.integer({"ERR timeout is not an integer or out of range"});
+  args.require(timeout >= 0, {"ERR timeout is negative"});
+  args.require(timeout <= kNever - call.time().now(), {"ERR timeout is out of range"});
+  const bool is_endless = timeout <= 0 || timeout > (kNever - call.time().steady()) / kMillisecond;
+  return is_endless ? kNever : call.time().steady() + timeout * kMillisecond;
+}
+
+Status wait_in_vain(Call& call, std::int64_t replicas, Nanos deadline, Done (*answer)(Reply)) {
+  if (replicas <= 0) return answer(call.reply());
+  call.engine().waits.begin(call.client(), {Wait::For::Replicas, deadline, answer});
+  return {};
+}
+
+Status wait_for_replicas(Call& call) {
+  Args args = call.args_from(1);
+  const std::int64_t replicas = args.integer();
+  const Nanos deadline = take_wait_deadline(call, args);
+  if (Status parsed = args.finish(); !parsed) return parsed;
+  return wait_in_vain(call, replicas, deadline, [](Reply reply) { return reply.integer(0); });
+}
+
+constexpr Command kWait{
+    .name = "wait",
+    .arity = exactly(3),
+    .flags = Flag::Blocking,
+    .acl = Acl::Connection,
+    .run = wait_for_replicas,
+    .syntax = "numreplicas milliseconds",
+    .summary = "Waits for replicas until the timeout, and returns 0.",
+};
+
+Status waitaof(Call& call) {
+  Args args = call.args_from(1);
+  const std::int64_t local = args.integer_between(0, 1);
+  const std::int64_t replicas = args.integer_at_least(0, errors::kNotPositive);
+  const Nanos deadline = take_wait_deadline(call, args);
+  args.require(local == 0, {"ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled."});
+  if (Status parsed = args.finish(); !parsed) return parsed;
+
+  return wait_in_vain(call, replicas, deadline, [](Reply reply) {
+    reply.array(2);
+    reply.integer(0);
+    return reply.integer(0);
+  });
+}
+
+constexpr Command kWaitAof{
+    .name = "waitaof",
+    .arity = exactly(4),
+    .flags = Flag::Blocking,
+    .acl = Acl::Connection,
+    .run = waitaof,
+    .syntax = "numlocal numreplicas milliseconds",
+    .summary = "Waits for append-only files until the timeout, and returns 0 and 0.",
+};
+
+Status refuse_cluster(Call& /*call*/) { return ErrorText{"ERR This instance has cluster support disabled"}; }
+
+constexpr Command cluster_command(std::string_view name, Arity arity) {
+  return {
+      .name = name,
+      .arity = arity,
+      .flags = kAnyTime | Flag::Fast,
+      .acl = Acl::Connection,
+      .run = refuse_cluster,
+      .summary = "Fails, as on a Redis that is not in a cluster.",
+  };
+}
+
+Status function_flush(Call& call) {
+  Args args = call.args_from(2);
+  if (args.remaining() > 1) return errors::bad_subcommand(call.words());
+  if (args.done() || args.accept("SYNC") || args.accept("ASYNC")) return call.reply().ok();
+  return ErrorText{"ERR FUNCTION FLUSH only supports SYNC|ASYNC option"};
+}
+
+constexpr Command kFunctionFlush{
+    .name = "function|flush",
+    .arity = at_least(2),
+    .flags = Flag::Write | Flag::NoScript,
+    .acl = Acl::Scripting,
+    .run = function_flush,
+    .syntax = "[ASYNC|SYNC]",
+    .summary = "Succeeds, since there are no functions to delete.",
+};
+
+}  // namespace
+
+Family standalone_commands() {
+  return {"server",
+          {kRole, kWait, kWaitAof, cluster_command("cluster", at_least(2)), cluster_command("readonly", exactly(1)),
+           cluster_command("readwrite", exactly(1)), cluster_command("asking", exactly(1)),
+           parent_command("function", "Lets clean-up scripts run. Functions cannot be loaded."), kFunctionFlush,
+           help_command("function|help", Acl::Scripting)}};
+}
+
+}  // namespace winnow

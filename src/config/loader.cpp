@@ -1,0 +1,146 @@
+#include "winnow/config/loader.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "winnow/base/text.h"
+
+namespace winnow {
+namespace {
+
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
+bool is_secret(std::string_view name) {
+  const Setting* setting = find_setting(name);
+  return setting != nullptr && has(setting->traits, Trait::Secret);
+}
+
+// Editors put these in place of what was typed, and they would silently become part of a value.
+Status refuse_lookalikes(std::string_view line) {
+  const std::string_view unquoted = line.substr(0, line.find_first_of("\"'"));
+  if (unquoted.find("\u00a0") != std::string_view::npos) {
+    return ErrorText{"the line holds a non-breaking space; use a plain one, or put the value in \"quotes\""};
+  }
+  for (const std::string_view opening : {" \u201c", " \u2018", " \u201e"}) {
+    if (unquoted.find(opening) != std::string_view::npos) return ErrorText{"the quotes are curly; use plain ones"};
+  }
+  return {};
+}
+
+Status unknown_setting(std::string_view name) {
+  const std::string_view before_sign = name.substr(0, name.find_first_of("=:"));
+  if (find_setting(before_sign) != nullptr) return fail("put only a space between {} and its value", before_sign);
+  return fail("unknown setting {}", quote_word(before_sign));
+}
+
+}  // namespace
+
+std::vector<std::string_view> lines_of(std::string_view contents) {
+  std::vector<std::string_view> lines;
+  while (!contents.empty()) {
+    const std::size_t end = std::min(contents.find_first_of("\r\n"), contents.size());
+    lines.push_back(contents.substr(0, end + (contents.substr(end).starts_with("\r\n") ? 2 : 1)));
+    contents.remove_prefix(lines.back().size());
+  }
+  return lines;
+}
+
+Result<std::vector<std::string>> words_of_line(std::string_view line) {
+  if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+  line = trim(line);
+  if (line.starts_with('#')) return std::vector<std::string>();
+
+  // A "#" after the value starts a comment, except after a password, of which it might be a part.
+  for (std::size_t at = line.find('#'); at != std::string_view::npos; at = line.find('#', at + 1)) {
+    if (line[at - 1] != ' ' && line[at - 1] != '\t') continue;
+    const auto before = split_words(line.substr(0, at));
+    if (!before || before->size() < 2) continue;
+    if (!is_secret(before->front())) line = line.substr(0, at);
+    break;
+  }
+
+  if (Status plain = refuse_lookalikes(line); !plain) return plain;
+  std::optional<std::vector<std::string>> words = split_words(line);
+  if (!words) return ErrorText{"a quote is left open, or is followed by more than a space"};
+  return *std::move(words);
+}
+
+Status SettingsLoader::load_file(const std::string& path) {
+  constexpr std::size_t kDeepestInclude = 16;
+  if (std::ranges::count(open_files_, path) > 0 || open_files_.size() == kDeepestInclude) {
+    return fail("{} includes itself", quote_word(path));
+  }
+  const Result<std::string> contents = files_.read(path);
+  if (!contents) return fail("cannot read {}: {}", quote_word(path), contents.message());
+
+  open_files_.push_back(path);
+  Status loaded = load_text(*contents, quote_word(path));
+  open_files_.pop_back();
+  return loaded;
+}
+
+Status SettingsLoader::load_text(std::string_view contents, std::string_view origin) {
+  if (contents.find('\0') != std::string_view::npos) {
+    return fail("{} holds NUL bytes, as a UTF-16 file does; save it as UTF-8", origin);
+  }
+  int number = 0;
+  for (const std::string_view line : lines_of(contents)) {
+    ++number;
+    Result<std::vector<std::string>> words = words_of_line(line);
+    const Status applied = words ? apply(*words) : words.error();
+    if (!applied) return fail("{}, line {}: {}", origin, number, applied.message());
+  }
+  return {};
+}
+
+Status SettingsLoader::load_flags(std::span<const std::string> flags) {
+  while (!flags.empty()) {
+    const std::string_view flag = flags.front();
+    if (!flag.starts_with("--") || trim(flag).size() == 2) {
+      return fail("command line: expected --name, but found {}", quote_word(flag));
+    }
+    // As in Redis, one argument may hold both the name and the value, and a first value may start with "--".
+    std::vector<std::string> words = split_words(flag.substr(2)).value_or(std::vector{std::string(flag.substr(2))});
+    const auto is_next_flag = [&](std::string_view word) {
+      return word.starts_with("--") && (words.size() > 1 || find_setting(word.substr(2)) != nullptr);
+    };
+    for (flags = flags.subspan(1); !flags.empty() && !is_next_flag(flags.front()); flags = flags.subspan(1)) {
+      words.push_back(flags.front());
+    }
+    if (const Status applied = apply(words); !applied) return fail("command line: {}", applied.message());
+  }
+  return {};
+}
+
+Status SettingsLoader::apply(std::span<const std::string> words) {
+  if (words.empty()) return {};
+  const std::span<const std::string> values = words.subspan(1);
+  if (equals_ignoring_case(words[0], "include")) {
+    return values.size() == 1 ? include(values[0]) : ErrorText{"include takes one path"};
+  }
+
+  const Setting* setting = find_setting(words[0]);
+  if (setting == nullptr) return unknown_setting(words[0]);
+  if (values.empty() && setting->effect != Effect::Unsupported) return fail("{} needs a value", setting->name);
+  if (values.size() > 1 && !has(setting->traits, Trait::ManyWords)) {
+    return fail("{} takes one value but has {}; put a value with spaces in \"quotes\"", setting->name, values.size());
+  }
+
+  const std::string value = join(values, " ");
+  const Status parsed = setting->parse(value, settings_);
+  if (parsed) return {};
+  if (has(setting->traits, Trait::Secret)) return fail("{}: {}", setting->name, parsed.message());
+  return fail("{} {}: {}", setting->name, quote_word(value), parsed.message());
+}
+
+// As in Redis, a relative path starts from the `dir` set so far, and a pattern may match nothing.
+Status SettingsLoader::include(const std::string& pattern) {
+  const std::string path = (std::filesystem::path(settings_.process.directory) / pattern).lexically_normal();
+  if (pattern.find_first_of("*?[") == std::string::npos) return load_file(path);
+  for (const std::string& match : files_.matching(path)) {
+    if (Status loaded = load_file(match); !loaded) return loaded;
+  }
+  return {};
+}
+
+}  // namespace winnow

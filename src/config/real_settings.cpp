@@ -1,0 +1,136 @@
+// The settings that Winnow acts on. Their defaults are those of the structs in settings.h.
+
+#include "winnow/config/formats.h"
+#include "winnow/config/setting_table.h"
+
+namespace winnow {
+namespace {
+
+using namespace formats;
+
+// Adds settings that live in one part of Settings.
+template <typename Part>
+class Section {
+ public:
+  Section(std::vector<Setting>& table, Part Settings::* part) : table_(table), part_(part) {}
+
+  template <typename T>
+  Section& add(std::string_view names, T Part::* field, const Format<T>& format, std::string_view summary,
+               Trait traits = Trait::None) {
+    Setting& setting = table_.emplace_back(Setting::named(names, Effect::Real, traits));
+    setting.summary = summary;
+    setting.parse = [part = part_, field, parse = format.parse](std::string_view text, Settings& settings) {
+      return parse(text, settings.*part.*field);
+    };
+    setting.print = [part = part_, field, print = format.print](const Settings& settings) {
+      return print(settings.*part.*field);
+    };
+    return *this;
+  }
+
+ private:
+  std::vector<Setting>& table_;
+  Part Settings::* part_;
+};
+
+constexpr std::uint64_t kLargestSize = std::numeric_limits<std::int64_t>::max();
+
+void add_cache_settings(std::vector<Setting>& table) {
+  Section(table, &Settings::eviction)
+      .add("maxmemory", &EvictionSettings::maxmemory, memory(), "The most memory that data may use; 0 for no limit.")
+      .add("maxmemory-policy", &EvictionSettings::policy, policy(), "Which keys go when memory is full.")
+      .add("maxmemory-samples", &EvictionSettings::samples, integer(1, 64), "Keys compared for each eviction.")
+      .add("lfu-log-factor", &EvictionSettings::lfu_log_factor, integer(),
+           "The higher, the more uses it takes to raise a key's LFU counter.")
+      .add("lfu-decay-time", &EvictionSettings::lfu_decay_minutes, integer(),
+           "Idle minutes that lower a key's LFU counter by one; 0 for never.");
+
+  constexpr int kMostDatabases = 1 << 16;
+  Section(table, &Settings::keyspace)
+      .add("databases", &KeyspaceSettings::databases, integer(1, kMostDatabases), "How many databases there are.",
+           Trait::Immutable)
+      .add("hz", &KeyspaceSettings::hz, clamped(1, 500), "Expiry cycles a second, from 1 to 500.");
+}
+
+void add_connection_settings(std::vector<Setting>& table) {
+  Section(table, &Settings::listen)
+      .add("port", &ListenSettings::port, integer(0, 65535), "The TCP port; 0 for none.")
+      .add("bind", &ListenSettings::addresses, addresses(),
+           "The addresses to listen on. One marked with `-` is skipped if the machine lacks it.", Trait::ManyWords)
+      .add("unixsocket", &ListenSettings::unix_socket, text(), "The path of a Unix socket to listen on.",
+           Trait::Immutable)
+      .add("unixsocketperm", &ListenSettings::unix_socket_permissions, file_permissions(),
+           "The Unix socket's permissions in octal; 0 leaves them to the umask.", Trait::Immutable)
+      .add("tcp-backlog", &ListenSettings::backlog, integer(), "Connections that may wait to be accepted.",
+           Trait::Immutable);
+
+  Section(table, &Settings::access)
+      .add("requirepass", &AccessSettings::password, text(), "The password that clients must give.", Trait::Secret)
+      .add("protected-mode", &AccessSettings::protected_mode, boolean(),
+           "Refuses clients from other machines while there is no password.")
+      .add("enable-protected-configs", &AccessSettings::protected_configs, one_of<Permission>("no yes local"),
+           "Who may change `dir` by CONFIG SET: `no`, `yes` or `local`.", Trait::Immutable);
+
+  Section(table, &Settings::clients)
+      .add("maxclients", &ClientSettings::max_clients, integer(1), "The most clients at once.")
+      .add("timeout", &ClientSettings::idle_timeout_seconds, integer(),
+           "Seconds after which an idle client is closed; 0 for never.")
+      .add("tcp-keepalive", &ClientSettings::keepalive_seconds, integer(),
+           "Idle seconds before TCP checks on a new client's peer; 0 for never.")
+      .add("maxmemory-clients", &ClientSettings::memory_limit, client_memory_limit(),
+           "The budget for all clients' buffers: a size, a percentage of `maxmemory`, `auto`, or 0 for none.")
+      .add("client-query-buffer-limit", &ClientSettings::input_limit, memory(kMiB, kLargestSize),
+           "A client with more unprocessed input is closed.")
+      .add("client-output-buffer-limit", &ClientSettings::output_limits, output_limits(),
+           "For each class of client: a hard limit on unsent replies, a soft one, and seconds allowed above it.",
+           Trait::ManyWords);
+
+  Section(table, &Settings::protocol)
+      .add("proto-max-bulk-len", &ProtocolSettings::max_bulk_length, memory(kMiB, kLargestSize),
+           "The longest argument or string. An argument is never longer than 4 GB.");
+}
+
+void add_operation_settings(std::vector<Setting>& table) {
+  Section(table, &Settings::latency)
+      .add("slowlog-log-slower-than commandlog-execution-slower-than", &LatencySettings::slowlog_micros,
+           integer<std::int64_t>(-1), "Microseconds from which a command enters the slow log; -1 for never.")
+      .add("slowlog-max-len commandlog-slow-execution-max-len", &LatencySettings::slowlog_length,
+           integer<std::int64_t>(), "Entries that the slow log keeps.")
+      .add("slowlog-entry-max-argc", &LatencySettings::slowlog_arguments, integer(2),
+           "Arguments that a slow log entry keeps.")
+      .add("slowlog-entry-max-string-len", &LatencySettings::slowlog_argument_size, memory(1, kLargestSize),
+           "Bytes of each argument that a slow log entry keeps.")
+      .add("latency-tracking", &LatencySettings::tracking, boolean(), "Keeps a histogram of each command's times.")
+      .add("latency-tracking-info-percentiles", &LatencySettings::percentiles, percentiles(),
+           "The percentiles in INFO latencystats.", Trait::ManyWords);
+
+  Section(table, &Settings::log)
+      .add("loglevel", &LogSettings::level, one_of<LogLevel>("debug verbose notice warning nothing"),
+           "`debug`, `verbose`, `notice`, `warning` or `nothing`.")
+      .add("logfile", &LogSettings::file, text(), "The log's path; empty for standard output.", Trait::Immutable)
+      .add("syslog-enabled", &LogSettings::to_syslog, boolean(), "Logs to syslog too.", Trait::Immutable)
+      .add("syslog-ident", &LogSettings::syslog_ident, text(), "The program's name in syslog.", Trait::Immutable)
+      .add("syslog-facility", &LogSettings::syslog_facility,
+           one_of<int>("local0 local1 local2 local3 local4 local5 local6 local7 user"),
+           "`user`, or `local0` to `local7`.", Trait::Immutable);
+
+  Section(table, &Settings::process)
+      .add("daemonize", &ProcessSettings::daemonize, boolean(), "Runs in the background.", Trait::Immutable)
+      .add("pidfile", &ProcessSettings::pid_file, text(), "A file that holds the process id while the server runs.",
+           Trait::Immutable)
+      .add("dir", &ProcessSettings::directory, text(), "The working directory.", Trait::Protected)
+      .add("supervised", &ProcessSettings::supervision, one_of<Supervision>("no systemd auto"),
+           "With `systemd` or `auto`, tells systemd when the server is ready.", Trait::Immutable);
+}
+
+}  // namespace
+
+std::vector<Setting> real_settings() {
+  std::vector<Setting> table;
+  add_cache_settings(table);
+  add_connection_settings(table);
+  add_operation_settings(table);
+  return table;
+}
+
+}  // namespace winnow

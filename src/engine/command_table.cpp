@@ -1,0 +1,44 @@
+#include "winnow/engine/command_table.h"
+
+#include <algorithm>
+
+namespace winnow {
+
+KnownCommand* KnownCommand::subcommand(std::string_view word) const {
+  for (KnownCommand* child : subcommands) {
+    if (equals_ignoring_case(word, child->own_name())) return child;
+  }
+  return nullptr;
+}
+
+CommandTable::CommandTable(const std::vector<Family>& families) {
+  for (const Family& family : families) {
+    for (const Command& command : family.commands) add(command, family.group);
+  }
+}
+
+void CommandTable::add(const Command& command, std::string_view group) {
+  KnownCommand& known = commands_.emplace_back(KnownCommand{command, group});
+  if (!command.keys.all().empty()) known.first_key = static_cast<std::size_t>(command.keys.all()[0].first_key());
+
+  const std::string_view name = command.name;
+  if (const std::size_t bar = name.find('|'); bar != std::string_view::npos) {
+    find(name.substr(0, bar))->subcommands.push_back(&known);
+    return;
+  }
+  top_level_.push_back(&known);
+
+  const std::uint64_t print = fingerprint(name);
+  std::size_t at = slot_of(print);
+  while (slots_[at].command != nullptr) at = (at + 1) % kSlots;
+  const bool is_letters = std::ranges::all_of(name, [](char c) { return c >= 'a' && c <= 'z'; });
+  slots_[at] = {print, &known, static_cast<std::uint32_t>(name.size()), is_letters && name.size() <= sizeof print};
+}
+
+KnownCommand* CommandTable::find_by_full_name(std::string_view name) const {
+  const std::size_t bar = name.find('|');
+  KnownCommand* command = find(name.substr(0, bar));
+  return command == nullptr || bar == std::string_view::npos ? command : command->subcommand(name.substr(bar + 1));
+}
+
+}  // namespace winnow

@@ -1,0 +1,77 @@
+#include "winnow/engine/engine.h"
+
+#include "winnow/base/log.h"
+
+namespace winnow {
+namespace {
+
+std::string make_run_id(const std::function<std::uint64_t()>& entropy) {
+  constexpr std::size_t kDigits = 40;
+  std::string id;
+  while (id.size() < kDigits) id += fmt::format("{:016x}", entropy());
+  return id.substr(0, kDigits);
+}
+
+}  // namespace
+
+Engine::Engine(Settings initial, Origin started_from, const Environment& outside, const std::vector<Family>& families)
+    : settings_(std::move(initial)),
+      origin(std::move(started_from)),
+      environment(outside),
+      run_id(make_run_id(outside.entropy)),
+      time(outside.clock),
+      cache{settings.keyspace, settings.eviction, time, outside.entropy(), outside.entropy()},
+      scheduler(outside.clock),
+      commands(families),
+      slow_log(settings.latency, time),
+      clients(settings.clients, time, stats),
+      budget(settings, time, clients, stats),
+      waits(clients),
+      exchange(*this, cache.keyspace) {
+  cache.add_jobs_to(scheduler);
+  scheduler.add(clients);
+}
+
+std::optional<Host::Refusal> Engine::change_settings(Settings next) {
+  if (std::optional<Host::Refusal> refusal = environment.host.apply(settings_, next)) return refusal;
+  if (next.keyspace.hz != settings_.keyspace.hz) next_tick_ = 0;
+  settings_ = std::move(next);
+  log::set_level(settings.log.level);
+  cache.evictor.settings_changed();
+  budget.settings_changed();
+  return std::nullopt;
+}
+
+void Engine::reset_stats() {
+  stats = {};
+  for (KnownCommand& command : commands.all()) command.stats = {};
+  cache.keyspace.stats() = {};
+  cache.keyspace.lazy_free().reset_stats();
+  cache.compactor.reset_stats();
+  cache.evictor.reset_stats();
+  scheduler.reset_records();
+}
+
+bool Engine::advance() {
+  if (time.refresh() >= next_tick_) tick();
+  waits.finish_due(time.steady());
+  // Those that are woken meanwhile wait for the next round, so that none can keep the loop to itself.
+  for (std::size_t left = clients.woken_count(); left > 0 && clients.woken_count() > 0; --left) {
+    exchange.serve(clients.take_woken());
+  }
+  const bool worked = scheduler.run_slice();
+  if (!cache.keyspace.lazy_free().pending()) waits.memory_freed();
+  return worked || clients.woken_count() > 0;
+}
+
+void Engine::tick() {
+  next_tick_ = time.steady() + kSecond / settings.keyspace.hz;
+  if (const Millis step = time.follow_wall_clock(); step != 0) {
+    log::warning("The system clock stepped by {} ms. Keys keep the time that they had left.", step);
+  }
+  cache.tick();
+  stats.sample(time.steady());
+  budget.close_stalled_clients();
+}
+
+}  // namespace winnow

@@ -1,0 +1,118 @@
+#include "winnow/engine/exchange.h"
+
+#include "winnow/engine/engine.h"
+
+namespace winnow {
+namespace {
+
+// The kernel copies this much in a fraction of a slice.
+constexpr std::size_t kLargestTransfer = 512 * kKiB;
+constexpr std::size_t kSmallestRead = 32 * kKiB;
+constexpr std::size_t kInputLimitBeforeAuth = kMiB;
+
+constexpr std::string_view kTooManyClients = "-ERR max number of clients reached\r\n";
+constexpr std::string_view kProtected =
+    "-DENIED Winnow is running in protected mode: it has no password, so it serves only clients on its own machine. "
+    "To serve others, set 'requirepass', or set 'protected-mode no' if no stranger can reach this port. Either can "
+    "be done in the configuration file, on the command line, or with CONFIG SET from the same machine.\r\n";
+
+// Commands that were received still run after the peer has closed, unless they are behind one that would wait.
+bool is_finished(const Client& client) {
+  switch (client.state) {
+    case Client::State::Running:
+      return client.input_ended && client.progress == Progress::NeedsInput && client.output.empty();
+    case Client::State::Waiting: return client.input_ended && client.wait->reason != Wait::For::FreedMemory;
+    case Client::State::Leaving: return client.output.empty();
+    case Client::State::Killed: break;
+  }
+  return true;
+}
+
+}  // namespace
+
+Client* Exchange::admit(std::unique_ptr<Link> link, Peer peer) {
+  const AccessSettings& access = engine_.settings.access;
+  const bool is_full = std::ssize(engine_.clients.all()) >= engine_.settings.clients.max_clients;
+  if (is_full || (access.protected_mode && access.password.empty() && !peer.is_local)) {
+    link->send(is_full ? kTooManyClients : kProtected);
+    ++engine_.stats.rejected_connections;
+    return nullptr;
+  }
+  engine_.time.refresh();
+  ++engine_.stats.connections;
+  Client& client = engine_.clients.add(std::move(link), std::move(peer));
+  client.authenticated = access.password.empty();
+  return &client;
+}
+
+void Exchange::serve(Client& client) {
+  if (client.state != Client::State::Killed) take_turn(client);
+  if (is_finished(client)) remove(client);
+  else if (has_more_to_do(client)) engine_.clients.wake(client);
+}
+
+void Exchange::take_turn(Client& client) {
+  const std::uint64_t moved_before = client.bytes_in + client.bytes_out;
+  client.input.borrow(spare_input_);
+  client.output.borrow(spare_output_);
+
+  if (wants_input(client)) receive(client);
+  client.progress = dispatcher_.run(client);
+  if (client.output.size() >= ClientBudget::kLight) engine_.clients.enforce_output_limit(client);
+  if (client.state != Client::State::Killed) send(client);
+
+  client.input.give_back(spare_input_);
+  client.output.give_back(spare_output_);
+  if (client.bytes_in + client.bytes_out != moved_before) client.last_active = engine_.time.steady();
+  engine_.budget.count(client);
+}
+
+// Input that cannot be run yet is left to the kernel, whose full buffer slows the sender down.
+bool Exchange::wants_input(Client& client) {
+  return client.link->readable() && !client.input_ended && client.progress != Progress::Yielded &&
+         client.state != Client::State::Leaving && engine_.budget.may_read(client);
+}
+
+void Exchange::receive(Client& client) {
+  char* room = client.input.reserve(kSmallestRead);
+  const std::optional<std::size_t> size = client.link->receive({room, std::min(client.input.room(), kLargestTransfer)});
+  if (!size) {
+    client.input_ended = true;
+    return;
+  }
+  client.input.commit(room + *size);
+  client.bytes_in += *size;
+  engine_.stats.bytes_in += *size;
+  ++engine_.stats.reads;
+
+  if (client.input.size() >
+      (engine_.is_authenticated(client) ? engine_.settings.clients.input_limit : kInputLimitBeforeAuth)) {
+    ++engine_.stats.input_limit_disconnections;
+    engine_.clients.drop(client, "its unprocessed input passed client-query-buffer-limit");
+  }
+}
+
+void Exchange::send(Client& client) {
+  if (!client.output.empty() && !client.output_ended && client.link->writable()) {
+    const std::optional<std::size_t> size = client.link->send(client.output.view().substr(0, kLargestTransfer));
+    client.output_ended = !size;
+    client.output.consume(size.value_or(0));
+    client.bytes_out += size.value_or(0);
+    engine_.stats.bytes_out += size.value_or(0);
+    ++engine_.stats.writes;
+  }
+  if (client.output_ended) client.output.truncate(0);
+}
+
+bool Exchange::has_more_to_do(Client& client) {
+  if (client.progress == Progress::Yielded || (!client.output.empty() && client.link->writable())) return true;
+  return (client.progress == Progress::Backlogged && engine_.budget.may_execute(client)) || wants_input(client);
+}
+
+void Exchange::remove(Client& client) {
+  engine_.waits.forget(client);
+  engine_.budget.forget(client);
+  engine_.clients.remove(client);
+}
+
+}  // namespace winnow

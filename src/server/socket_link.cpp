@@ -1,0 +1,30 @@
+#include "winnow/server/socket_link.h"
+
+#include <sys/socket.h>
+
+#include <cerrno>
+
+namespace winnow {
+namespace {
+
+std::optional<std::size_t> bytes_moved(ssize_t result) {
+  if (result > 0) return static_cast<std::size_t>(result);
+  if (result < 0 && errno == EAGAIN) return 0;
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::size_t> SocketLink::receive(std::span<char> room) {
+  const std::optional<std::size_t> size = bytes_moved(::recv(socket_.get(), room.data(), room.size(), 0));
+  readable_ = size == room.size() || (ending_ && size > 0U);
+  return size;
+}
+
+std::optional<std::size_t> SocketLink::send(std::string_view bytes) {
+  const std::optional<std::size_t> size = bytes_moved(::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL));
+  writable_ = size == bytes.size();
+  return size;
+}
+
+}  // namespace winnow
