@@ -1,0 +1,96 @@
+#include "bench/bench.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <csignal>
+#include <deque>
+
+#include "winnow/base/text.h"
+
+namespace winnow::bench {
+namespace {
+
+std::unique_ptr<harness::ServerProcess> start_pinned(const std::string& program, const std::vector<std::string>& arguments) {
+  harness::pin_to_core(0);
+  auto process = std::make_unique<harness::ServerProcess>(program, arguments);
+  harness::pin_to_core(1);
+  return process;
+}
+
+// A contender that runs only during its own rounds.
+class Runner {
+ public:
+  Runner(const std::string& program, const Race& race)
+      : server_(program), load_(server_.port(), kConnections, race.pipeline), workload_(race.workload) {
+    race.prepare(server_);
+    server_.process->signal(SIGSTOP);
+  }
+
+  double run_round(Nanos length) {
+    server_.process->signal(SIGCONT);
+    load_.run(workload_, ~0ULL, length / 10);
+    const Nanos before = server_.process->cpu_time();
+    const std::uint64_t requests = load_.run(workload_, ~0ULL, length);
+    const Nanos spent = server_.process->cpu_time() - before;
+    server_.process->signal(SIGSTOP);
+    return static_cast<double>(requests) * kMillisecond / static_cast<double>(spent);
+  }
+
+ private:
+  static constexpr int kConnections = 50;
+
+  Contender server_;
+  Load load_;
+  Workload workload_;
+};
+
+Figures run_race(const Options& options, const Race& race) {
+  std::deque<Runner> runners;
+  for (const std::string& program : options.programs) runners.emplace_back(program, race);
+  std::array<std::vector<double>, kContenders> rates;
+  for (int round = 0; round < options.rounds; ++round) {
+    for (std::size_t i = 0; i < kContenders; ++i) rates[i].push_back(runners[i].run_round(options.round_length));
+  }
+  return {median(rates[0]), median(rates[1]), median(rates[2])};
+}
+
+}  // namespace
+
+Contender::Contender(const std::string& program, const std::vector<std::string>& arguments)
+    : process(start_pinned(program, arguments)), control(process->port()) {}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+double geometric_mean(std::span<const double> values) {
+  double logs = 0;
+  for (const double value : values) logs += std::log(value);
+  return std::exp(logs / static_cast<double>(values.size()));
+}
+
+void print_heading(std::string_view title, const std::vector<std::string_view>& columns) {
+  fmt::print("\n| {} | {} |\n|---|{}\n", title, join(columns, " | "), join(std::vector<std::string_view>(columns.size(), "--:|"), ""));
+}
+
+void print_row(const std::vector<std::string>& cells) {
+  fmt::print("| {} |\n", join(cells, " | "));
+  std::fflush(stdout);
+}
+
+void run_races(const Options& options, std::string_view title, const std::vector<Race>& races) {
+  std::vector<double> ratios;
+  for (const Race& race : races) {
+    if (!options.wants(fmt::format("{}: {}", title, race.name))) continue;
+    if (ratios.empty()) print_heading(title, {"Winnow", "Redis", "Valkey", "Ratio"});
+    const auto [winnow, redis, valkey] = run_race(options, race);
+    ratios.push_back(winnow / std::max(redis, valkey));
+    print_row({race.name, fmt::format("{:.0f} | {:.0f} | {:.0f} | {:.2f}", winnow, redis, valkey, ratios.back())});
+  }
+  if (ratios.size() > 1) print_row({"Geometric mean", "", "", "", fmt::format("{:.2f}", geometric_mean(ratios))});
+}
+
+}  // namespace winnow::bench

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "bench/load.h"
+#include "harness/process.h"
+
+namespace winnow::bench {
+
+inline constexpr std::size_t kWinnow = 0;
+inline constexpr std::size_t kRedis = 1;
+inline constexpr std::size_t kContenders = 3;
+
+// One figure for each of Winnow, Redis and Valkey.
+using Figures = std::array<double, kContenders>;
+
+struct Options {
+  std::array<std::string, kContenders> programs;
+  std::string traces;
+  std::string only;  // Runs just the rows whose names hold this.
+  int rounds = 5;
+  Nanos round_length = kSecond;
+
+  bool wants(std::string_view row) const { return row.find(only) != std::string_view::npos; }
+};
+
+// A server on the first core, and a connection to it. The benchmark itself keeps to the second.
+struct Contender {
+  Contender(const std::string& program, const std::vector<std::string>& arguments = {});
+
+  int port() const { return process->port(); }
+
+  std::unique_ptr<harness::ServerProcess> process;
+  harness::Connection control;
+};
+
+double median(std::vector<double> values);
+double geometric_mean(std::span<const double> values);
+// Starts a Markdown table.
+void print_heading(std::string_view title, const std::vector<std::string_view>& columns);
+void print_row(const std::vector<std::string>& cells);
+
+// Thousands of requests for each second of the server's CPU time.
+struct Race {
+  std::string name;
+  int pipeline;
+  Workload workload;
+  std::function<void(Contender&)> prepare;
+};
+// Prints a table of those that are wanted, with each one's ratio to the faster peer and their geometric mean.
+void run_races(const Options& options, std::string_view title, const std::vector<Race>& races);
+
+void measure_speed(const Options& options);
+void measure_overhead(const Options& options);
+void measure_drift(const Options& options);
+void measure_expiry(const Options& options);
+void measure_stalls(const Options& options);
+void measure_hit_ratios(const Options& options);
+
+}  // namespace winnow::bench

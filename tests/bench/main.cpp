@@ -1,0 +1,53 @@
+#include <algorithm>
+#include <cstdio>
+
+#include "bench/bench.h"
+
+namespace winnow::bench {
+namespace {
+
+constexpr std::string_view kBenchUsage =
+    "Usage: winnow-bench REDIS-SERVER VALKEY-SERVER [--rounds N] [--millis N] [--only TEXT] [--traces FOLDER] "
+    "[speed|overhead|drift|expiry|stalls|hits ...]";
+
+struct Suite {
+  std::string_view name;
+  void (*measure)(const Options& options);
+};
+
+constexpr Suite kSuites[] = {{"speed", measure_speed},   {"overhead", measure_overhead}, {"drift", measure_drift},
+                             {"expiry", measure_expiry}, {"stalls", measure_stalls},     {"hits", measure_hit_ratios}};
+
+void run_suites(const std::vector<std::string>& arguments) {
+  if (arguments.size() < 2) throw std::runtime_error(std::string(kBenchUsage));
+  Options options{{WINNOW_SERVER, std::filesystem::absolute(arguments[0]), std::filesystem::absolute(arguments[1])}};
+  std::vector<Suite> chosen;
+  for (std::size_t at = 2; at < arguments.size(); ++at) {
+    const std::string& word = arguments[at];
+    const bool has_value = at + 1 < arguments.size();
+    const Suite* suite = std::ranges::find(kSuites, word, &Suite::name);
+    if (suite != std::end(kSuites)) chosen.push_back(*suite);
+    else if (word == "--rounds" && has_value) options.rounds = std::max(1, std::stoi(arguments[++at]));
+    else if (word == "--millis" && has_value) options.round_length = std::stoi(arguments[++at]) * kMillisecond;
+    else if (word == "--only" && has_value) options.only = arguments[++at];
+    else if (word == "--traces" && has_value) options.traces = arguments[++at];
+    else throw std::runtime_error(std::string(kBenchUsage));
+  }
+
+  if (chosen.empty()) chosen.assign(std::begin(kSuites), std::end(kSuites));
+  for (const Suite& suite : chosen) {
+    if (suite.name == "hits" && options.traces.empty()) fmt::print("\nHit ratios need --traces FOLDER.\n");
+    else suite.measure(options);
+  }
+}
+
+}  // namespace
+}  // namespace winnow::bench
+
+int main(int argc, char** argv) try {
+  winnow::bench::run_suites({argv + 1, argv + argc});
+  return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}
