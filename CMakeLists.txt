@@ -19,6 +19,9 @@ include(CheckIPOSupported)
 check_ipo_supported(RESULT lto_supported)
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ${lto_supported})
 
+
+
+add_compile_options(--param=inline-unit-growth=200)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wnon-virtual-dtor -Wno-missing-field-initializers)
 if(WINNOW_WERROR)
   add_compile_options(-Werror)

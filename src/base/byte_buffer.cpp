@@ -41,7 +41,7 @@ void ByteBuffer::give_back(ByteBuffer& spare) {
   if (block.capacity() > spare.capacity() && block.capacity() <= kLargestSpare) spare.swap(block);
 }
 
-void ByteBuffer::make_room(std::size_t bytes) {
+[[gnu::noinline]] void ByteBuffer::make_room(std::size_t bytes) {
   const std::size_t needed = size() + bytes;
   if (needed <= capacity() && size() <= capacity() / 2) move_to_front();
   else resize_storage(std::max(needed, size() + size() / 2));

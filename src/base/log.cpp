@@ -71,7 +71,7 @@ Status open(const LogSettings& settings) {
 
 void set_level(LogLevel level) { spdlog::set_level(to_spdlog(level)); }
 
-void write(LogLevel level, fmt::string_view format, fmt::format_args args) {
+[[gnu::noinline]] void write(LogLevel level, fmt::string_view format, fmt::format_args args) {
   if (spdlog::should_log(to_spdlog(level))) spdlog::log(to_spdlog(level), fmt::vformat(format, args));
 }
 

@@ -2,6 +2,6 @@
 
 namespace winnow {
 
-[[gnu::cold]] Status::Status(ErrorText error) : message_(std::make_unique<std::string>(error.text)) {}
+[[gnu::cold, gnu::noinline]] Status::Status(ErrorText error) : message_(std::make_unique<std::string>(error.text)) {}
 
 }  // namespace winnow

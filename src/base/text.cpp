@@ -85,7 +85,7 @@ std::optional<std::vector<std::string>> split_words(std::string_view line) {
   return words;
 }
 
-std::string quote_word(std::string_view word) {
+[[gnu::noinline]] std::string quote_word(std::string_view word) {
   const auto is_plain = [](char c) { return c > ' ' && c <= '~' && c != '"' && c != '\'' && c != '\\' && c != '#'; };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
 

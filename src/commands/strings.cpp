@@ -8,7 +8,7 @@
 namespace winnow {
 namespace {
 
-Status get(Call& call) {
+[[gnu::flatten]] Status get(Call& call) {
   Result<std::optional<std::string_view>> text = call.read<String>(call.arg(1));
   if (!text) return text.error();
   return call.reply().bulk_or_null(*text);

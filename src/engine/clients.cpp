@@ -45,11 +45,11 @@ void Clients::enforce_output_limit(Client& client) {
   }
 }
 
-Client& Clients::take_woken() {
-  Client& client = *woken_.front();
-  woken_.pop_front();
-  client.woken = false;
-  return client;
+std::span<Client* const> Clients::take_woken() {
+  taken_.clear();
+  taken_.swap(woken_);
+  for (Client* client : taken_) client->woken = false;
+  return taken_;
 }
 
 void Clients::step() {

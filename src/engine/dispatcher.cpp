@@ -45,29 +45,27 @@ void apply_reply_mode(Client& client, std::size_t reply_start) {
 
 Progress Dispatcher::run(Client& client) {
   const Nanos turn_end = engine_.time.refresh() + kTurnLength;
-  while (client.state == Client::State::Running) {
-    if (client.input.empty()) return Progress::NeedsInput;
-    if (!engine_.budget.may_execute(client)) return Progress::Backlogged;
-
-    const std::size_t count = read_batch(client);
-    const std::optional<Progress> stop = execute_batch(client, count, turn_end);
+  while (true) {
+    const std::optional<Progress> stop = execute_batch(client, turn_end);
     end_run(client);
     words_.clear();
     if (stop) return *stop;
-    if (count == 0 && client.state == Client::State::Running) return Progress::NeedsInput;
+    read_ahead(client);
+    prefetch_entries(client);
   }
-  return Progress::Stopped;
 }
 
 // Only the first request may be left unfinished or found malformed; a later one is read again when it is first.
-std::size_t Dispatcher::read_batch(Client& client) {
+[[gnu::flatten]] void Dispatcher::read_ahead(Client& client) {
+  batch_ = {};
+  if (client.state != Client::State::Running || client.input.empty()) return;
   RequestParser parser(engine_.settings.protocol, engine_.is_authenticated(client), words_);
   const Database& database = keyspace_.database(client.database);
   std::string_view input = client.input.view();
   PartialRequest partial = std::exchange(client.partial, {});
 
   std::size_t count = 0;
-  while (count < kBatchSize) {
+  while (count < kBatchSize && !input.empty()) {
     const std::size_t first_word = words_.views.size();
     const std::size_t size_before = input.size();
     if (const auto outcome = parser.parse(input, partial); outcome != RequestParser::Outcome::Complete) {
@@ -81,7 +79,7 @@ std::size_t Dispatcher::read_batch(Client& client) {
       break;
     }
 
-    Request& request = batch_[count++];
+    Request& request = requests_[count++];
     request = {nullptr, first_word, words_.views.size() - first_word, size_before - input.size()};
     const Words words = words_of(request);
     if (!words.empty()) request.command = engine_.commands.resolve(words);
@@ -98,13 +96,21 @@ std::size_t Dispatcher::read_batch(Client& client) {
     }
   }
 
-  if (count > 1) {
-    for (const Request& request : std::span(batch_).first(count)) database.keys().prefetch_item(request.key.hash);
-  }
-  return count;
+  batch_ = std::span(requests_).first(count);
 }
 
-std::optional<Progress> Dispatcher::execute_batch(Client& client, std::size_t count, Nanos turn_end) {
+void Dispatcher::prefetch_entries(const Client& client) const {
+  const Dict& keys = keyspace_.database(client.database).keys();
+  for (const Request& request : batch_) keys.prefetch_item(request.key.hash);
+}
+
+// Returns nothing if another batch should follow.
+std::optional<Progress> Dispatcher::execute_batch(Client& client, Nanos turn_end) {
+  if (client.state != Client::State::Running) return Progress::Stopped;
+  if (batch_.empty()) return Progress::NeedsInput;
+  if (!engine_.budget.may_execute(client)) return Progress::Backlogged;
+
+  const std::size_t count = batch_.size();
   const bool times_runs = static_cast<std::uint64_t>(engine_.settings.latency.slowlog_micros) >= kCoarseTimingMicros;
 
   for (std::size_t i = 0; i < count; ++i) {
@@ -175,7 +181,7 @@ inline bool Dispatcher::is_admitted(const Client& client, const Request& request
          (engine_.is_authenticated(client) || has(request.command->flags, Flag::NoAuth));
 }
 
-[[gnu::cold]] void Dispatcher::reject(Client& client, const Request& request) {
+[[gnu::cold, gnu::noinline]] void Dispatcher::reject(Client& client, const Request& request) {
   const Words words = words_of(request);
   if (words.empty()) return;
   client.last_command = request.command;
@@ -192,7 +198,7 @@ inline bool Dispatcher::is_admitted(const Client& client, const Request& request
   }
 }
 
-[[gnu::cold]] void Dispatcher::reply_error(Client& client, std::string_view message) {
+[[gnu::cold, gnu::noinline]] void Dispatcher::reply_error(Client& client, std::string_view message) {
   engine_.stats.count_error(message);
   client.reply().error(message);
 }

@@ -55,13 +55,10 @@ void Engine::reset_stats() {
 bool Engine::advance() {
   if (time.refresh() >= next_tick_) tick();
   waits.finish_due(time.steady());
-  // Those that are woken meanwhile wait for the next round, so that none can keep the loop to itself.
-  for (std::size_t left = clients.woken_count(); left > 0 && clients.woken_count() > 0; --left) {
-    exchange.serve(clients.take_woken());
-  }
+  exchange.serve(clients.take_woken());
   const bool worked = scheduler.run_slice();
   if (!cache.keyspace.lazy_free().pending()) waits.memory_freed();
-  return worked || clients.woken_count() > 0;
+  return worked || clients.any_woken();
 }
 
 void Engine::tick() {

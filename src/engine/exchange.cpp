@@ -45,32 +45,45 @@ Client* Exchange::admit(std::unique_ptr<Link> link, Peer peer) {
   return &client;
 }
 
-void Exchange::serve(Client& client) {
-  if (client.state != Client::State::Killed) take_turn(client);
-  if (is_finished(client)) remove(client);
-  else if (has_more_to_do(client)) engine_.clients.wake(client);
+// The turns overlap, so that a client's buckets arrive during the write for the one before, and its entries
+// during the read for the one after. Even a lone GET then finds its memory in the cache.
+void Exchange::serve(std::span<Client* const> clients) {
+  if (clients.empty()) return;
+  take_input(*clients[0], spare_inputs_[0]);
+  for (std::size_t i = 0; i < clients.size(); ++i) {
+    dispatcher_.read_ahead(*clients[i]);
+    if (i > 0) finish_turn(*clients[i - 1]);
+    dispatcher_.prefetch_entries(*clients[i]);
+    if (i + 1 < clients.size()) take_input(*clients[i + 1], spare_inputs_[(i + 1) % 2]);
+    execute(*clients[i], spare_inputs_[i % 2]);
+  }
+  finish_turn(*clients.back());
 }
 
-void Exchange::take_turn(Client& client) {
-  const std::uint64_t moved_before = client.bytes_in + client.bytes_out;
-  client.input.borrow(spare_input_);
-  client.output.borrow(spare_output_);
-
+void Exchange::take_input(Client& client, ByteBuffer& spare) {
+  client.input.borrow(spare);
   if (wants_input(client)) receive(client);
-  client.progress = dispatcher_.run(client);
-  if (client.output.size() >= ClientBudget::kLight) engine_.clients.enforce_output_limit(client);
-  if (client.state != Client::State::Killed) send(client);
+}
 
-  client.input.give_back(spare_input_);
+void Exchange::execute(Client& client, ByteBuffer& spare_input) {
+  client.output.borrow(spare_output_);
+  client.progress = dispatcher_.run(client);
+  client.input.give_back(spare_input);
+  if (client.output.size() >= ClientBudget::kLight) engine_.clients.enforce_output_limit(client);
+}
+
+void Exchange::finish_turn(Client& client) {
+  if (client.state != Client::State::Killed) send(client);
   client.output.give_back(spare_output_);
-  if (client.bytes_in + client.bytes_out != moved_before) client.last_active = engine_.time.steady();
   engine_.budget.count(client);
+  if (is_finished(client)) remove(client);
+  else if (has_more_to_do(client)) engine_.clients.wake(client);
 }
 
 // Input that cannot be run yet is left to the kernel, whose full buffer slows the sender down.
 bool Exchange::wants_input(Client& client) {
   return client.link->readable() && !client.input_ended && client.progress != Progress::Yielded &&
-         client.state != Client::State::Leaving && engine_.budget.may_read(client);
+         !client.is_closing() && engine_.budget.may_read(client);
 }
 
 void Exchange::receive(Client& client) {
@@ -81,6 +94,7 @@ void Exchange::receive(Client& client) {
     return;
   }
   client.input.commit(room + *size);
+  client.last_active = engine_.time.steady();
   client.bytes_in += *size;
   engine_.stats.bytes_in += *size;
   ++engine_.stats.reads;
@@ -96,6 +110,7 @@ void Exchange::send(Client& client) {
   if (!client.output.empty() && !client.output_ended && client.link->writable()) {
     const std::optional<std::size_t> size = client.link->send(client.output.view().substr(0, kLargestTransfer));
     client.output_ended = !size;
+    client.last_active = engine_.time.steady();
     client.output.consume(size.value_or(0));
     client.bytes_out += size.value_or(0);
     engine_.stats.bytes_out += size.value_or(0);

@@ -4,7 +4,7 @@
 
 namespace winnow {
 
-void ChangeSet::expire(Database& database, Entry& entry, HashCode hash) {
+[[gnu::noinline]] void ChangeSet::expire(Database& database, Entry& entry, HashCode hash) {
   WriteKey(*this, database, {entry.key(), hash}, &entry).erase(Event::Expired);
   ++keyspace_.stats().expired_keys;
 }
@@ -30,14 +30,14 @@ void ChangeSet::announce_replacing(int database) {
   for (ChangeObserver* observer : keyspace_.observers_) observer->before_replacing(database);
 }
 
-void ChangeSet::record_for_observers(const Database& database, Key key, const Entry* entry, Event event) {
+[[gnu::noinline]] void ChangeSet::record_for_observers(const Database& database, Key key, const Entry* entry, Event event) {
   const auto [changed, first_of_key] = changed_keys_.insert({database.index(), std::string(key.name), key.hash});
   records_.push_back({&*changed, event, first_of_key});
   if (!first_of_key) return;
   for (ChangeObserver* observer : keyspace_.observers_) observer->before_change(database.index(), key.name, entry);
 }
 
-void ChangeSet::notify_observers() {
+[[gnu::noinline]] void ChangeSet::notify_observers() {
   for (ChangeObserver* observer : keyspace_.observers_) {
     for (const Record& record : records_) {
       if (record.first_of_key) observer->key_changed(record.key->database, record.key->name);

@@ -136,7 +136,7 @@ inline RequestParser::Outcome RequestParser::read_length(const char*& at, const 
   return Outcome::Complete;
 }
 
-RequestParser::Outcome RequestParser::parse_inline(std::string_view& input) {
+[[gnu::noinline]] RequestParser::Outcome RequestParser::parse_inline(std::string_view& input) {
   const std::size_t line_size = input.find('\n');
   if (std::min(line_size, input.size()) > kMaxLine) return malformed("too big inline request");
   if (line_size == std::string_view::npos) return Outcome::Incomplete;
@@ -148,7 +148,7 @@ RequestParser::Outcome RequestParser::parse_inline(std::string_view& input) {
   return Outcome::Complete;
 }
 
-[[gnu::cold]] RequestParser::Outcome RequestParser::malformed(std::string_view cause) {
+[[gnu::cold, gnu::noinline]] RequestParser::Outcome RequestParser::malformed(std::string_view cause) {
   error_ = fmt::format("ERR Protocol error: {}", cause);
   return Outcome::Malformed;
 }

@@ -144,15 +144,18 @@ int Server::serve_ready_clients(int timeout_ms, bool& needs_asio) {
   const int count = ::epoll_wait(poll_set_.native_handle(), events.data(), kMostEvents, timeout_ms);
   needs_asio = count < 0;  // A signal.
 
+  std::array<Client*, kMostEvents> ready;
+  std::size_t ready_count = 0;
   for (const epoll_event& event : std::span(events).first(static_cast<std::size_t>(std::max(count, 0)))) {
     auto* client = static_cast<Client*>(event.data.ptr);
     if (client == nullptr) {
       needs_asio = true;
-    } else if (!stopping_) {
-      static_cast<SocketLink&>(*client->link).note(event.events);
-      engine_.exchange.serve(*client);
+      continue;
     }
+    static_cast<SocketLink&>(*client->link).note(event.events);
+    ready[ready_count++] = client;
   }
+  engine_.exchange.serve(std::span(ready).first(ready_count));
   return count;
 }
 

@@ -33,7 +33,7 @@ class [[nodiscard]] Status {
 };
 
 template <typename... Args>
-[[gnu::cold]] Status fail(fmt::format_string<Args...> format, Args&&... args) {
+[[gnu::cold, gnu::noinline]] Status fail(fmt::format_string<Args...> format, Args&&... args) {
   return ErrorText{fmt::format(format, std::forward<Args>(args)...)};
 }
 

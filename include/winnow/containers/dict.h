@@ -60,18 +60,17 @@ class Dict : Pinned {
   void erase(HashCode hash, const void* item);
 
   // The two cache misses of a lookup. Call the first for a whole batch, and then the second.
-  void prefetch_bucket(HashCode hash) const { prefetch(&bucket_at(position_of(hash))); }
+  void prefetch_bucket(HashCode hash) const {
+    const Bucket* home = &bucket_at(position_of(hash));
+    prefetch(home);
+    prefetch(home + 1);
+  }
   void prefetch_item(HashCode hash) const {
-    const Bucket& bucket = bucket_at(position_of(hash));
-    const Bucket::Tag tag = Bucket::tag_of(hash);
-    const SlotSet matches = bucket.matching(tag);
-    if (matches.empty()) {
-      prefetch(&bucket + 1);
-    } else {
-      const char* item = heap_.block_at(bucket.ref(*matches));
-      prefetch(item);
-      prefetch(item + kCacheLine - kBlockAlignment);
-    }
+    search(hash, [&](BlockRef ref) {
+      prefetch(heap_.block_at(ref));
+      prefetch(heap_.block_at(ref) + kCacheLine - kBlockAlignment);
+      return false;
+    });
   }
 
   // Sampling. Evenly spread values of `point` reach all buckets about equally often.

@@ -46,6 +46,7 @@ struct Client : Pinned {
   enum class Replies : std::uint8_t { On, Off, SkipNext, SkipThis };
 
   Reply reply() { return {output, protocol}; }
+  bool is_closing() const { return state == State::Leaving || state == State::Killed; }
 
   // What every request touches comes first.
   std::unique_ptr<Link> link;

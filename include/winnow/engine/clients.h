@@ -1,8 +1,9 @@
 #pragma once
 
-#include <deque>
 #include <map>
 #include <memory>
+#include <span>
+#include <vector>
 
 #include "winnow/base/scheduler.h"
 #include "winnow/base/timeline.h"
@@ -35,8 +36,9 @@ class Clients final : public Job {
   void wake(Client& client) {
     if (!std::exchange(client.woken, true)) woken_.push_back(&client);
   }
-  std::size_t woken_count() const { return woken_.size(); }
-  Client& take_woken();
+  bool any_woken() const { return !woken_.empty(); }
+  // Valid until the next call.
+  std::span<Client* const> take_woken();
 
   std::string_view name() const override { return "clients"; }
   bool pending() const override { return time_.steady() >= next_review_; }
@@ -49,7 +51,8 @@ class Clients final : public Job {
   const Timeline& time_;
   ServerStats& stats_;
   ById clients_;
-  std::deque<Client*> woken_;
+  std::vector<Client*> woken_;
+  std::vector<Client*> taken_;
   std::int64_t last_id_ = 0;
   Nanos next_review_ = 0;
   std::int64_t reviewed_id_ = 0;

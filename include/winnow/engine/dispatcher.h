@@ -13,10 +13,14 @@ class Dispatcher : Pinned {
  public:
   Dispatcher(Engine& engine, Keyspace& keyspace) : engine_(engine), keyspace_(keyspace), changes_(keyspace) {}
 
+  // The three steps of a client's turn. The memory that each asks for arrives while the caller does other
+  // work, which must not run commands or touch this client's input.
+  void read_ahead(Client& client);
+  void prefetch_entries(const Client& client) const;
   Progress run(Client& client);
 
  private:
-  static constexpr std::size_t kBatchSize = 32;
+  static constexpr std::size_t kBatchSize = 64;
 
   struct Request {
     KnownCommand* command;  // Null if unknown.
@@ -32,8 +36,7 @@ class Dispatcher : Pinned {
     std::uint64_t calls = 0;
   };
 
-  std::size_t read_batch(Client& client);
-  std::optional<Progress> execute_batch(Client& client, std::size_t count, Nanos turn_end);
+  std::optional<Progress> execute_batch(Client& client, Nanos turn_end);
   std::optional<Progress> execute(Client& client, const Request& request);
   bool is_admitted(const Client& client, const Request& request) const;
   void reject(Client& client, const Request& request);
@@ -49,7 +52,8 @@ class Dispatcher : Pinned {
   ChangeSet changes_;
   ParsedWords words_;
   Run run_;
-  std::array<Request, kBatchSize> batch_{};
+  std::span<Request> batch_;
+  std::array<Request, kBatchSize> requests_{};
 };
 
 }  // namespace winnow

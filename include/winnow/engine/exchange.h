@@ -4,18 +4,20 @@
 
 namespace winnow {
 
-// Gives a client its turn: one read, the commands that it completes, and one write.
+// Gives clients their turns. A turn is one read, the commands that it completes, and one write.
 class Exchange : Pinned {
  public:
   Exchange(Engine& engine, Keyspace& keyspace) : engine_(engine), dispatcher_(engine, keyspace) {}
 
   // Returns null, after telling the peer why, if the connection is not accepted.
   Client* admit(std::unique_ptr<Link> link, Peer peer);
-  // May destroy the client, but no other.
-  void serve(Client& client);
+  // Gives each a turn. May destroy these clients, but no other.
+  void serve(std::span<Client* const> clients);
 
  private:
-  void take_turn(Client& client);
+  void take_input(Client& client, ByteBuffer& spare);
+  void execute(Client& client, ByteBuffer& spare_input);
+  void finish_turn(Client& client);
   bool wants_input(Client& client);
   void receive(Client& client);
   void send(Client& client);
@@ -23,7 +25,7 @@ class Exchange : Pinned {
   void remove(Client& client);
 
   Engine& engine_;
-  ByteBuffer spare_input_;
+  std::array<ByteBuffer, 2> spare_inputs_;
   ByteBuffer spare_output_;
   Dispatcher dispatcher_;
 };
