@@ -12,14 +12,14 @@ constexpr ErrorText kSameObject{"ERR source and destination objects are the same
 template <typename Test>
 Status count_keys(Call& call, Test counts) {
   std::size_t count = 0;
-  call.for_each_key(call.words().subspan(1), 1, [&](Key key, std::size_t /*index*/) {
+  call.for_each_key(call.words().subspan(1), 1, [&](const Key& key, std::size_t /*index*/) {
     if (counts(key)) ++count;
   });
   return call.reply().integer(count);
 }
 
 Status del(Call& call) {
-  return count_keys(call, [&](Key name) {
+  return count_keys(call, [&](const Key& name) {
     WriteKey key = call.write(name);
     if (!key.exists()) return false;
     key.erase(Event::Del);
@@ -50,7 +50,7 @@ constexpr Command kUnlink{
 };
 
 Status exists(Call& call) {
-  return count_keys(call, [&](Key key) { return call.inspect(key) != nullptr; });
+  return count_keys(call, [&](const Key& key) { return call.inspect(key) != nullptr; });
 }
 
 constexpr Command kExists{
@@ -67,7 +67,7 @@ constexpr Command kExists{
 Status touch(Call& call) {
   // This is the one use that counts even after CLIENT NO-TOUCH.
   const bool no_touch = std::exchange(call.client().no_touch, false);
-  Status status = count_keys(call, [&](Key key) { return call.read(key) != nullptr; });
+  Status status = count_keys(call, [&](const Key& key) { return call.read(key) != nullptr; });
   call.client().no_touch = no_touch;
   return status;
 }

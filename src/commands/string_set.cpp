@@ -194,12 +194,12 @@ constexpr Command kPSetEx{
 bool store_pairs(Call& call, Words pairs, const SetOptions& options, Millis deadline) {
   bool allowed = true;
   if (options.only_if_missing || options.only_if_present) {
-    call.for_each_key(pairs, 2, [&](Key key, std::size_t /*index*/) {
+    call.for_each_key(pairs, 2, [&](const Key& key, std::size_t /*index*/) {
       allowed = allowed && options.allows(call.find(key) != nullptr);
     });
   }
   if (!allowed) return false;
-  call.for_each_key(pairs, 2, [&](Key name, std::size_t index) {
+  call.for_each_key(pairs, 2, [&](const Key& name, std::size_t index) {
     WriteKey key = call.write(name);
     store(call, key, pairs[index + 1], options.ttl, deadline);
   });

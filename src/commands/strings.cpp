@@ -28,7 +28,7 @@ constexpr Command kGet{
 Status mget(Call& call) {
   Reply reply = call.reply();
   reply.array(call.arg_count() - 1);
-  call.for_each_key(call.words().subspan(1), 1, [&](Key key, std::size_t /*index*/) {
+  call.for_each_key(call.words().subspan(1), 1, [&](const Key& key, std::size_t /*index*/) {
     const Entry* entry = call.read(key);
     if (entry != nullptr && entry->type() == Type::String) reply.bulk(String::view(entry->value()));
     else reply.null();

@@ -12,6 +12,8 @@ constexpr std::size_t kBriefBytes = 4 * kKiB;
 // With a lower slow log threshold, a run of brief calls could cross it, so each is timed alone.
 constexpr std::int64_t kCoarseTimingMicros = 200;
 
+constexpr Key kNoKey;
+
 // As Redis prints it: up to a NUL, and no more than `limit` bytes.
 std::string_view excerpt(std::string_view word, std::size_t limit) {
   return word.substr(0, std::min(limit, word.find('\0')));
@@ -58,13 +60,16 @@ Progress Dispatcher::run(Client& client) {
 // Only the first request may be left unfinished or found malformed; a later one is read again when it is first.
 [[gnu::flatten]] void Dispatcher::read_ahead(Client& client) {
   batch_ = {};
+  batch_keys_ = {};
   if (client.state != Client::State::Running || client.input.empty()) return;
   RequestParser parser(engine_.settings.protocol, engine_.is_authenticated(client), words_);
-  const Database& database = keyspace_.database(client.database);
+
   std::string_view input = client.input.view();
   PartialRequest partial = std::exchange(client.partial, {});
 
   std::size_t count = 0;
+  std::size_t key_count = 0;
+  bool any_write = false;
   while (count < kBatchSize && !input.empty()) {
     const std::size_t first_word = words_.views.size();
     const std::size_t size_before = input.size();
@@ -80,28 +85,23 @@ Progress Dispatcher::run(Client& client) {
     }
 
     Request& request = requests_[count++];
-    request = {nullptr, first_word, words_.views.size() - first_word, size_before - input.size()};
+    request = {nullptr, first_word, words_.views.size() - first_word, size_before - input.size(), &kNoKey};
     const Words words = words_of(request);
     if (!words.empty()) request.command = engine_.commands.resolve(words);
     if (request.command == nullptr) continue;
 
     if (const std::size_t at = request.command->first_key; at != 0 && at < words.size()) {
-      request.key = keyspace_.key(words[at]);
-      database.keys().prefetch_bucket(request.key.hash);
-      if (has(request.command->flags, Flag::Write) && !database.expires().empty()) {
-        database.expires().prefetch_bucket(request.key.hash);
-      }
+      request.key = &(keys_[key_count++] = keyspace_.key(words[at]));
+      any_write |= has(request.command->flags, Flag::Write);
     } else if (has(request.command->flags, Flag::NoAuth | Flag::Admin)) {
       break;  // It may change the limits under which the next request is parsed.
     }
   }
 
   batch_ = std::span(requests_).first(count);
-}
 
-void Dispatcher::prefetch_entries(const Client& client) const {
-  const Dict& keys = keyspace_.database(client.database).keys();
-  for (const Request& request : batch_) keys.prefetch_item(request.key.hash);
+  batch_keys_ = std::span(keys_).first(key_count);
+  keyspace_.database(client.database).prefetch_buckets(batch_keys_, any_write);
 }
 
 // Returns nothing if another batch should follow.
@@ -144,7 +144,7 @@ inline std::optional<Progress> Dispatcher::execute(Client& client, const Request
   }
   KnownCommand& command = *request.command;
   client.last_command = &command;
-  Call call(engine_, client, changes_, command, words_of(request), request.key);
+  Call call(engine_, client, changes_, command, words_of(request), *request.key);
 
   if (has(command.flags, Flag::Write)) {
     std::size_t incoming = has(command.flags, Flag::DenyOom) ? request.size : 0;

@@ -30,7 +30,8 @@ void ChangeSet::announce_replacing(int database) {
   for (ChangeObserver* observer : keyspace_.observers_) observer->before_replacing(database);
 }
 
-[[gnu::noinline]] void ChangeSet::record_for_observers(const Database& database, Key key, const Entry* entry, Event event) {
+[[gnu::noinline]] void ChangeSet::record_for_observers(const Database& database, const Key& key, const Entry* entry,
+                                                       Event event) {
   const auto [changed, first_of_key] = changed_keys_.insert({database.index(), std::string(key.name), key.hash});
   records_.push_back({&*changed, event, first_of_key});
   if (!first_of_key) return;

@@ -3,7 +3,8 @@
 namespace winnow {
 
 Database::Database(int index, Heap& heap, const EntryTraits& traits, Random& random)
-    : keys_(heap, traits, Dict::Deadlines::Ignored, random.next()),
+    : epoch_(random.next() >> 1 | 1),
+      keys_(heap, traits, Dict::Deadlines::Ignored, random.next()),
       expires_(heap, traits, Dict::Deadlines::Tracked, random.next()),
       heap_(heap),
       index_(index) {}
@@ -14,12 +15,31 @@ Database::~Database() {
   }
 }
 
+void Database::prefetch_buckets(std::span<const Key> keys, bool for_writing) const {
+  for (const Key& key : keys) keys_.prefetch_bucket(key.hash);
+  if (!for_writing || expires_.empty()) return;
+  for (const Key& key : keys) expires_.prefetch_bucket(key.hash);
+}
+
+void Database::prefetch_entries(std::span<Key> keys) const {
+  for (Key& key : keys) {
+    key.sighted = static_cast<Entry*>(keys_.likely_item(key.hash));
+    key.epoch = key.sighted == nullptr ? 0 : epoch_;
+  }
+  for (const Key& key : keys) {
+    // Prefetching null would cost a page walk that always fails.
+    const char* block = key.sighted == nullptr ? reinterpret_cast<const char*>(this) : key.sighted->block();
+    prefetch(block);
+    prefetch(block + kCacheLine - kBlockAlignment);
+  }
+}
+
 Entry* Database::allocate(std::string_view key, const Shape& shape, Usage usage) {
   char* block = heap_.allocate(Entry::size_for(key.size(), shape.payload_size, shape.deadline != kNoDeadline));
   return Entry::create(block, key, shape.encoding, shape.payload_size, shape.deadline, usage);
 }
 
-Entry* Database::insert(Key key, const Shape& shape, Usage usage) {
+Entry* Database::insert(const Key& key, const Shape& shape, Usage usage) {
   Entry* entry = allocate(key.name, shape, usage);
   keys_.insert(key.hash, entry);
   if (entry->has_deadline()) add_deadline(entry, key.hash);
@@ -45,6 +65,7 @@ Entry* Database::relocate(Entry* entry, HashCode hash, const Shape& shape, std::
   Entry* moved = allocate(entry->key(), shape, entry->usage());
   copy_bytes(moved->payload(), {entry->payload(), kept});
   keys_.replace(hash, entry, moved);
+  ++epoch_;
 
   if (entry->has_deadline() && moved->has_deadline()) {
     expires_.replace(hash, entry, moved);
@@ -60,6 +81,7 @@ Entry* Database::relocate(Entry* entry, HashCode hash, const Shape& shape, std::
 
 void Database::remove(Entry* entry, HashCode hash) {
   keys_.erase(hash, entry);
+  ++epoch_;
   if (entry->has_deadline()) remove_deadline(entry, hash);
   heap_.release(entry->block(), entry->size());
 }
@@ -81,6 +103,7 @@ void Database::note_new_deadline(const Entry* entry, HashCode hash, Millis old_d
 
 bool Database::follow_move(HashCode hash, const void* from, const Entry* to) {
   if (!keys_.replace(hash, from, to)) return false;
+  ++epoch_;
   if (to->has_deadline()) expires_.replace(hash, from, to);
   return true;
 }

@@ -12,7 +12,8 @@
 namespace winnow::bench {
 namespace {
 
-std::unique_ptr<harness::ServerProcess> start_pinned(const std::string& program, const std::vector<std::string>& arguments) {
+std::unique_ptr<harness::ServerProcess> start_pinned(const std::string& program,
+                                                     const std::vector<std::string>& arguments) {
   harness::pin_to_core(0);
   auto process = std::make_unique<harness::ServerProcess>(program, arguments);
   harness::pin_to_core(1);
@@ -73,7 +74,8 @@ double geometric_mean(std::span<const double> values) {
 }
 
 void print_heading(std::string_view title, const std::vector<std::string_view>& columns) {
-  fmt::print("\n| {} | {} |\n|---|{}\n", title, join(columns, " | "), join(std::vector<std::string_view>(columns.size(), "--:|"), ""));
+  fmt::print("\n| {} | {} |\n|---|{}\n", title, join(columns, " | "),
+             join(std::vector<std::string_view>(columns.size(), "--:|"), ""));
 }
 
 void print_row(const std::vector<std::string>& cells) {

@@ -68,7 +68,8 @@ void replay_to_all(const std::vector<std::uint64_t>& trace, std::deque<Replay>& 
   for (std::size_t at = 0; at < trace.size(); at += kBatch) {
     const std::span batch = std::span(trace).subspan(at, std::min(kBatch, trace.size() - at));
     std::string requests;
-    for (const std::uint64_t key : batch) requests += harness::encode_request({"SET", fmt::format("key:{:012}", key), value, "NX"});
+    for (const std::uint64_t key : batch)
+      requests += harness::encode_request({"SET", fmt::format("key:{:012}", key), value, "NX"});
     for (Replay& replay : replays) replay.send(requests);
     for (Replay& replay : replays) replay.receive(batch.size());
     harness::sleep_for(start + kReplayTime / std::ssize(trace) * static_cast<Nanos>(at) - clock.steady());
@@ -97,8 +98,10 @@ void measure_hit_ratios(const Options& options) {
 
     for (const std::size_t capacity : capacities) {
       std::vector<std::string> row = {name, std::to_string(capacity)};
-      const double held = (replays[0].mean_keys() + replays[2].mean_keys()) / (replays[1].mean_keys() + replays[3].mean_keys());
-      for (int i = 0; i < 4; ++i, replays.pop_front()) row.push_back(fmt::format("{:.2f}", replays.front().hit_percent()));
+      const double held =
+          (replays[0].mean_keys() + replays[2].mean_keys()) / (replays[1].mean_keys() + replays[3].mean_keys());
+      for (int i = 0; i < 4; ++i, replays.pop_front())
+        row.push_back(fmt::format("{:.2f}", replays.front().hit_percent()));
       row.push_back(fmt::format("{:.3f}", held));
       print_row(row);
     }

@@ -12,7 +12,9 @@ constexpr std::uint64_t kMillion = 1'000'000;
 
 Millis unix_millis() { return SystemClock().wall() / kMillisecond; }
 double to_millis(Nanos time) { return static_cast<double>(time) / kMillisecond; }
-std::uint64_t key_count(Contender& server) { return static_cast<std::uint64_t>(server.control.must({"DBSIZE"}).number()); }
+std::uint64_t key_count(Contender& server) {
+  return static_cast<std::uint64_t>(server.control.must({"DBSIZE"}).number());
+}
 
 void sleep_until(Millis unix_time) { harness::sleep_for((unix_time - unix_millis()) * kMillisecond); }
 
@@ -120,7 +122,8 @@ void measure_expiry(const Options& options) {
       const Millis deadline = unix_millis() + 100 + round * 37 % 100;
       fill(server.port(), kMillion, kDue, 32, {"PXAT", std::to_string(deadline)});
       sleep_until(deadline);
-      while ((left = key_count(server) - kMillion) > 0 && unix_millis() < deadline + kPatience) harness::sleep_for(kMillisecond / 2);
+      while ((left = key_count(server) - kMillion) > 0 && unix_millis() < deadline + kPatience)
+        harness::sleep_for(kMillisecond / 2);
       slowest = std::max(slowest, unix_millis() - deadline);
     }
     times.push_back(left == 0 ? std::to_string(slowest) : fmt::format("over {}", kPatience));
@@ -143,7 +146,8 @@ void measure_stalls(const Options& options) {
   std::array<std::array<std::vector<double>, kContenders + 1>, std::size(kScenarios)> longest;
   for (std::size_t i = 0; i < kContenders; ++i) {
     for (int round = 0; round < (i == kWinnow ? options.rounds : 1); ++round) {
-      Contender server(options.programs[i], {"--latency-tracking-info-percentiles", "100", "--slowlog-log-slower-than", "100"});
+      Contender server(options.programs[i],
+                       {"--latency-tracking-info-percentiles", "100", "--slowlog-log-slower-than", "100"});
       for (std::size_t at = 0; at < std::size(kScenarios); ++at) {
         Bystander bystander(server.port());
         server.control.must({"CONFIG", "RESETSTAT"});

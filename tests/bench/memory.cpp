@@ -8,7 +8,8 @@ namespace {
 constexpr std::array<std::uint64_t, 4> kKeyCounts = {400'000, 700'000, 1'000'000, 1'500'000};
 
 // Resident bytes for each key beyond its name and value, at each of kKeyCounts.
-std::vector<double> overheads(const std::string& program, std::size_t value_size, const std::vector<std::string>& options) {
+std::vector<double> overheads(const std::string& program, std::size_t value_size,
+                              const std::vector<std::string>& options) {
   const Contender server(program);
   const std::size_t before = server.process->resident_bytes();
   std::vector<double> results;
@@ -32,17 +33,21 @@ void measure_overhead(const Options& options) {
     for (const std::size_t size : {32U, 64U, 100U, 200U, 300U}) {
       std::array<std::vector<double>, kContenders> bytes;
       for (std::size_t i = 0; i < kContenders; ++i) {
-        bytes[i] = overheads(options.programs[i], size, has_ttl ? std::vector<std::string>{"EX", "3600"} : std::vector<std::string>());
+        bytes[i] = overheads(options.programs[i], size,
+                             has_ttl ? std::vector<std::string>{"EX", "3600"} : std::vector<std::string>());
       }
       std::vector<double> ratios;
-      for (std::size_t at = 0; at < kKeyCounts.size(); ++at) ratios.push_back(bytes[0][at] / std::min(bytes[1][at], bytes[2][at]));
+      for (std::size_t at = 0; at < kKeyCounts.size(); ++at)
+        ratios.push_back(bytes[0][at] / std::min(bytes[1][at], bytes[2][at]));
       all_ratios.insert(all_ratios.end(), ratios.begin(), ratios.end());
-      print_row({fmt::format("{} B{}", size, has_ttl ? " with a TTL" : ""),
-                 fmt::format("{:.1f} | {:.1f} | {:.1f} | {:.2f} | {:.2f}", geometric_mean(bytes[0]), geometric_mean(bytes[1]),
-                             geometric_mean(bytes[2]), geometric_mean(ratios), std::ranges::max(ratios))});
+      print_row(
+          {fmt::format("{} B{}", size, has_ttl ? " with a TTL" : ""),
+           fmt::format("{:.1f} | {:.1f} | {:.1f} | {:.2f} | {:.2f}", geometric_mean(bytes[0]), geometric_mean(bytes[1]),
+                       geometric_mean(bytes[2]), geometric_mean(ratios), std::ranges::max(ratios))});
     }
   }
-  print_row({"All", "", "", "", fmt::format("{:.2f} | {:.2f}", geometric_mean(all_ratios), std::ranges::max(all_ratios))});
+  print_row(
+      {"All", "", "", "", fmt::format("{:.2f} | {:.2f}", geometric_mean(all_ratios), std::ranges::max(all_ratios))});
 }
 
 // In each phase, new keys of one size replace most of the old ones while reads keep a scattered few alive.

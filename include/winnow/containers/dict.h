@@ -59,18 +59,14 @@ class Dict : Pinned {
   // The item must be present.
   void erase(HashCode hash, const void* item);
 
-  // The two cache misses of a lookup. Call the first for a whole batch, and then the second.
   void prefetch_bucket(HashCode hash) const {
     const Bucket* home = &bucket_at(position_of(hash));
     prefetch(home);
     prefetch(home + 1);
   }
-  void prefetch_item(HashCode hash) const {
-    search(hash, [&](BlockRef ref) {
-      prefetch(heap_.block_at(ref));
-      prefetch(heap_.block_at(ref) + kCacheLine - kBlockAlignment);
-      return false;
-    });
+  // The item that a lookup would compare first, or null. It reads only buckets.
+  void* likely_item(HashCode hash) const {
+    return find(hash, [](const void* /*item*/) { return true; });
   }
 
   // Sampling. Evenly spread values of `point` reach all buckets about equally often.

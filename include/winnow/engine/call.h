@@ -20,7 +20,7 @@ class Call : Pinned {
  public:
   // `known` is an argument whose hash was worked out for prefetching, if any.
   Call(Engine& engine, Client& client, ChangeSet& changes, const Command& command, std::span<std::string_view> words,
-       Key known)
+       const Key& known)
       : engine_(engine), client_(client), changes_(changes), command_(command), words_(words), known_(known) {}
 
   Engine& engine() const { return engine_; }
@@ -55,9 +55,9 @@ class Call : Pinned {
 
   // All of these give null or nothing for a missing key. They differ in what they leave behind:
   // find() nothing, inspect() a hit or a miss, and read() also a use of the key.
-  const Entry* find(Key key) const { return changes_.find_live(database(), key); }
-  const Entry* inspect(Key key) const { return counted(changes_.find_live(database(), key)); }
-  const Entry* read(Key key) const { return used(counted(changes_.find_live(database(), key))); }
+  const Entry* find(const Key& key) const { return changes_.find_live(database(), key); }
+  const Entry* inspect(const Key& key) const { return counted(changes_.find_live(database(), key)); }
+  const Entry* read(const Key& key) const { return used(counted(changes_.find_live(database(), key))); }
 
   template <typename T>
   Result<std::optional<typename T::View>> read(std::string_view name) const {
@@ -68,8 +68,8 @@ class Call : Pinned {
   }
 
   // For a key of any type.
-  WriteKey write(Key key, Lookup lookup = Lookup::Uncounted) const { return write(database(), key, lookup); }
-  WriteKey write(Database& database, Key key, Lookup lookup = Lookup::Uncounted) const {
+  WriteKey write(const Key& key, Lookup lookup = Lookup::Uncounted) const { return write(database(), key, lookup); }
+  WriteKey write(Database& database, const Key& key, Lookup lookup = Lookup::Uncounted) const {
     Entry* entry = used(changes_.find_live(database, key));
     return {changes_, database, key, lookup == Lookup::Counted ? counted(entry) : entry};
   }
@@ -96,7 +96,7 @@ class Call : Pinned {
   ChangeSet& changes_;
   const Command& command_;
   std::span<std::string_view> words_;
-  Key known_;
+  const Key& known_;
 };
 
 template <typename Visit>
@@ -106,13 +106,13 @@ void Call::for_each_key(Words names, std::size_t step, Visit visit) const {
     visit(key(names[0]), std::size_t{0});
     return;
   }
-  const Dict& table = database().keys();
-  std::array<HashCode, kBatch> hashes;
+  std::array<Key, kBatch> keys;
   for (std::size_t first = 0; first < names.size(); first += kBatch * step) {
-    const std::size_t count = std::min(kBatch, divide_up(names.size() - first, step));
-    for (std::size_t i = 0; i < count; ++i) table.prefetch_bucket(hashes[i] = key(names[first + i * step]).hash);
-    for (std::size_t i = 0; i < count; ++i) table.prefetch_item(hashes[i]);
-    for (std::size_t i = 0; i < count; ++i) visit(Key{names[first + i * step], hashes[i]}, first + i * step);
+    const std::span batch = std::span(keys).first(std::min(kBatch, divide_up(names.size() - first, step)));
+    for (std::size_t i = 0; i < batch.size(); ++i) batch[i] = key(names[first + i * step]);
+    database().prefetch_buckets(batch, has(command_.flags, Flag::Write));
+    database().prefetch_entries(batch);
+    for (std::size_t i = 0; i < batch.size(); ++i) visit(batch[i], first + i * step);
   }
 }
 

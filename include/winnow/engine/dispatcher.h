@@ -16,7 +16,7 @@ class Dispatcher : Pinned {
   // The three steps of a client's turn. The memory that each asks for arrives while the caller does other
   // work, which must not run commands or touch this client's input.
   void read_ahead(Client& client);
-  void prefetch_entries(const Client& client) const;
+  void prefetch_entries(const Client& client) { keyspace_.database(client.database).prefetch_entries(batch_keys_); }
   Progress run(Client& client);
 
  private:
@@ -27,7 +27,7 @@ class Dispatcher : Pinned {
     std::size_t first_word;
     std::size_t word_count;
     std::size_t size;
-    Key key;
+    const Key* key;  // Its first, or kNoKey.
   };
 
   // Consecutive brief calls of one command. They are timed together, as reading the clock takes as long as one.
@@ -53,7 +53,9 @@ class Dispatcher : Pinned {
   ParsedWords words_;
   Run run_;
   std::span<Request> batch_;
+  std::span<Key> batch_keys_;
   std::array<Request, kBatchSize> requests_{};
+  std::array<Key, kBatchSize> keys_{};
 };
 
 }  // namespace winnow

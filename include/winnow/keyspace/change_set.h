@@ -17,7 +17,7 @@ class ChangeSet : Pinned {
   Keyspace& keyspace() const { return keyspace_; }
 
   // Null if the key is missing. An overdue key is removed here, which is why reads need a change set too.
-  Entry* find_live(Database& database, Key key) {
+  Entry* find_live(Database& database, const Key& key) {
     Entry* entry = database.find(key);
     if (entry == nullptr || !entry->is_due(keyspace_.time().now())) [[likely]]
       return entry;
@@ -55,12 +55,12 @@ class ChangeSet : Pinned {
     bool first_of_key;
   };
 
-  void record(const Database& database, Key key, const Entry* entry, Event event) {
+  void record(const Database& database, const Key& key, const Entry* entry, Event event) {
     ++keyspace_.change_count_;
     if (!keyspace_.observers_.empty()) [[unlikely]]
       record_for_observers(database, key, entry, event);
   }
-  void record_for_observers(const Database& database, Key key, const Entry* entry, Event event);
+  void record_for_observers(const Database& database, const Key& key, const Entry* entry, Event event);
   void notify_observers();
   void announce_replacing(int database);
 

@@ -9,6 +9,9 @@ namespace winnow {
 struct Key {
   std::string_view name;
   HashCode hash = 0;
+  // What a look ahead found, which spares the real lookup a search if the database's epoch is still the same.
+  Entry* sighted = nullptr;
+  std::uint64_t epoch = 0;
 };
 
 class EntryTraits final : public ItemTraits {
@@ -44,10 +47,16 @@ class Database : Pinned {
   Millis mean_deadline() const { return static_cast<Millis>(deadline_sum_ / expires_.size()); }
 
   // Finds overdue entries too.
-  Entry* find(Key key) const {
+  Entry* find(const Key& key) const {
+    if (key.epoch == epoch_ && same_bytes(key.sighted->key(), key.name)) return key.sighted;
     return static_cast<Entry*>(keys_.find(
         key.hash, [&](const void* entry) { return same_bytes(static_cast<const Entry*>(entry)->key(), key.name); }));
   }
+
+  // The two cache misses of a lookup, each for a whole batch at once: a prefetch holds up later instructions
+  // while its page is looked up, so they are cheapest back to back.
+  void prefetch_buckets(std::span<const Key> keys, bool for_writing) const;
+  void prefetch_entries(std::span<Key> keys) const;
 
   // See Dict::collect_due().
   void collect_due(Millis now, std::vector<void*>& entries) { expires_.collect_due(now, entries); }
@@ -58,7 +67,7 @@ class Database : Pinned {
   friend class WriteKey;
 
   // The caller fills in the payload.
-  Entry* insert(Key key, const Shape& shape, Usage usage);
+  Entry* insert(const Key& key, const Shape& shape, Usage usage);
   // May move the entry. Keeps the first `kept` bytes of its payload.
   Entry* reshape(Entry* entry, HashCode hash, const Shape& shape, std::size_t kept);
   // Leaves alone what the value owns.
@@ -76,6 +85,7 @@ class Database : Pinned {
   void remove_deadline(const Entry* entry, HashCode hash);
   void note_new_deadline(const Entry* entry, HashCode hash, Millis old_deadline);
 
+  std::uint64_t epoch_;  // Moves on whenever an entry leaves its address. Never 0, and unlike any other database's.
   Dict keys_;
   Dict expires_;
   Heap& heap_;

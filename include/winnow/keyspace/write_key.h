@@ -14,7 +14,7 @@ namespace winnow {
 class WriteKey final : private ValueCell {
  public:
   // `entry` is what the key holds now, or null.
-  WriteKey(ChangeSet& changes, Database& database, Key key, Entry* entry)
+  WriteKey(ChangeSet& changes, Database& database, const Key& key, Entry* entry)
       : changes_(changes), database_(database), key_(key), entry_(entry), seen_(keyspace().change_count()) {}
 
   // Null when the key is missing.
