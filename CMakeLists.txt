@@ -18,10 +18,8 @@ endif()
 include(CheckIPOSupported)
 check_ipo_supported(RESULT lto_supported)
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ${lto_supported})
-
-
-
-add_compile_options(--param=inline-unit-growth=200)
+# GCC's default budget for inlining runs out before it reaches the busiest handlers.
+add_compile_options($<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:--param=inline-unit-growth=200>)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wnon-virtual-dtor -Wno-missing-field-initializers)
 if(WINNOW_WERROR)
   add_compile_options(-Werror)

@@ -14,3 +14,11 @@ add_dependencies(winnow_harness winnow-server)
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(winnow-bench ${bench_sources})
 target_link_libraries(winnow-bench PRIVATE winnow_harness)
+
+file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp engine/*.cpp commands/*.cpp server/*.cpp)
+add_executable(winnow-tests ${test_sources})
+target_link_libraries(winnow-tests PRIVATE winnow_commands winnow_harness GTest::gmock_main)
+# The tests' own code need not be fast, and GoogleTest's headers are slow to read and to optimise.
+set_target_properties(winnow-tests PROPERTIES UNITY_BUILD ON INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
+target_compile_options(winnow-tests PRIVATE -O0)
+gtest_discover_tests(winnow-tests PROPERTIES TIMEOUT 120 DISCOVERY_TIMEOUT 60)

@@ -83,7 +83,7 @@ void Load::send_batch(Stream& stream, Workload& workload, std::uint64_t requests
 }
 
 // Counts replies without building them, which hiredis cannot do and which keeps the load ahead of the server.
-void Load::receive(Stream& stream) {
+void Load::receive(Stream& stream) const {
   ByteBuffer& input = *stream.input;
   char* room = input.reserve(16 * kKiB);
   const ssize_t size = ::recv(stream.connection.descriptor(), room, input.room(), 0);
@@ -95,7 +95,8 @@ void Load::receive(Stream& stream) {
     std::size_t length = 0;
     while (length < rest.size() && rest[length] != '\n') ++length;
     if (length++ == rest.size()) break;
-    if (rest[0] == '-') throw std::runtime_error(std::string(rest.substr(0, length)));
+    if (rest[0] == '-' && !(accepts_oom && rest.starts_with("-OOM")))
+      throw std::runtime_error(std::string(rest.substr(0, length)));
 
     const bool has_parts = (rest[0] == '$' || rest[0] == '*') && rest[1] != '-';
     const std::size_t parts = has_parts ? parse_digits<std::size_t>(rest.substr(1, length - 3)).value() : 0;

@@ -51,6 +51,9 @@ class Load {
   // Stops at whichever limit comes first, and returns the requests answered. Throws on an error reply.
   std::uint64_t run(Workload& workload, std::uint64_t requests, Nanos duration = 3600 * kSecond);
 
+  // Lets the run go on after a write is refused for lack of memory.
+  bool accepts_oom = false;
+
  private:
   struct Stream {
     harness::Connection connection;
@@ -59,7 +62,7 @@ class Load {
   };
 
   void send_batch(Stream& stream, Workload& workload, std::uint64_t requests);
-  static void receive(Stream& stream);
+  void receive(Stream& stream) const;
 
   std::vector<Stream> streams_;
   std::uint64_t pipeline_;

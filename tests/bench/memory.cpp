@@ -58,16 +58,19 @@ void measure_drift(const Options& options) {
     const std::size_t limit = megabytes * kMiB;
     std::vector<std::string> row = {fmt::format("maxmemory {}mb", megabytes)};
     for (const std::string& program : options.programs) {
-      const Contender server(program, {"--maxmemory", std::to_string(limit), "--maxmemory-policy", "allkeys-lru"});
+      Contender server(program, {"--maxmemory", std::to_string(limit), "--maxmemory-policy", "allkeys-lru"});
       Numbers earlier_keys;
       for (const std::size_t size : {40U, 10'000U, 100U, 3000U, 300U, 1000U, 40U, 10'000U, 40U}) {
         const Numbers keys{limit / (size + 40), earlier_keys.first + kKeysPerPhase};
         const std::string key(kKeyPattern);
         Workload workload({{"SET", key, std::string(size, 'v')}, {"TOUCH", key}}, {in_order(keys.first), earlier_keys});
-        Load(server.port(), 50, 16).run(workload, keys.count);
+        Load load(server.port(), 50, 16);
+        load.accepts_oom = true;
+        load.run(workload, keys.count);
         earlier_keys = keys;
       }
-      row.push_back(fmt::format("{:.1f}", static_cast<double>(server.process->peak_resident_bytes()) / kMiB));
+      row.push_back(fmt::format("{:.1f}{}", static_cast<double>(server.process->peak_resident_bytes()) / kMiB,
+                                server.control.info("errorstat_OOM").empty() ? "" : ", refusing some writes"));
     }
     row.push_back(fmt::format("{:.1f}", 1.05 * static_cast<double>(megabytes) + 10));
     print_row(row);

@@ -78,10 +78,4 @@ std::string info_field(const std::string& info, std::string_view field) {
   return info.substr(start, info.find('\r', start) - start);
 }
 
-std::string encode_request(const std::vector<std::string>& words) {
-  std::string request = fmt::format("*{}\r\n", words.size());
-  for (const std::string& word : words) request += fmt::format("${}\r\n{}\r\n", word.size(), word);
-  return request;
-}
-
 }  // namespace winnow::harness

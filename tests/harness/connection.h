@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/resp.h"
+
 struct redisContext;
 
 namespace winnow::harness {
@@ -50,7 +52,5 @@ class Connection {
 
 // The value of `field` in the text of INFO, or "" if there is none.
 std::string info_field(const std::string& info, std::string_view field);
-// An array of bulk strings.
-std::string encode_request(const std::vector<std::string>& words);
 
 }  // namespace winnow::harness

@@ -47,6 +47,12 @@ std::vector<std::string> server_command(const std::string& program, std::vector<
   return arguments;
 }
 
+bool accepts_connections(int port) {
+  const Descriptor probe(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  const sockaddr_in address{AF_INET, htons(static_cast<std::uint16_t>(port)), {htonl(INADDR_LOOPBACK)}};
+  return ::connect(probe.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
+}
+
 }  // namespace
 
 TemporaryFolder::TemporaryFolder() {
@@ -110,7 +116,7 @@ ServerProcess::ServerProcess(const std::string& program, const std::vector<std::
 
 ServerProcess::ServerProcess(const std::string& program, const std::vector<std::string>& arguments, int port)
     : Process(server_command(program, arguments, port)), port_(port) {
-  while (output().find("Ready to accept connections") == std::string::npos) {
+  while (!accepts_connections(port)) {
     if (!is_running()) throw std::runtime_error(program + " did not start:\n" + output());
     sleep_for(2 * kMillisecond);
   }
