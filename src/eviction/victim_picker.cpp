@@ -16,7 +16,9 @@ VictimPicker::Rank VictimPicker::rank_of(const Entry& entry) {
   switch (settings_.policy.ranking) {
     case Ranking::LeastRecentlyUsed:
     case Ranking::LeastRecentlyModified: return usage_.last_use(entry.usage());
-    case Ranking::LeastFrequentlyUsed: return usage_.frequency(entry.usage());
+    // Most keys share a few counter values, and among them the one unused for longest goes first.
+    case Ranking::LeastFrequentlyUsed:
+      return Rank{usage_.frequency(entry.usage())} << 48 | usage_.last_use(entry.usage());
     case Ranking::NearestDeadline: return entry.deadline();
     case Ranking::Random:
     case Ranking::None: break;

@@ -135,7 +135,8 @@ void Server::work() {
       return;
     }
   }
-  asio::post(io_, [this] { work(); });
+  // asio queues what it finds behind what was posted, so one post would keep a new client waiting for a whole shift.
+  asio::post(io_, [this] { asio::post(io_, [this] { work(); }); });
 }
 
 int Server::serve_ready_clients(int timeout_ms, bool& needs_asio) {

@@ -11,11 +11,12 @@ namespace winnow {
 //
 //   Recent      the time of last use in ticks of 4 ms, which wraps after 18 hours
 //   Old         the same in seconds, which wraps after 194 days
-//   Frequency   a logarithmic counter (8 bits) and the minute of last use (16), as in Redis
+//   Frequency   Redis's logarithmic counter (8 bits) and the second of last use (16), which wraps after 18 hours
+//   OldFrequency  the same with the minute, which wraps after 45 days
 //
 // The fine ticks let LRU tell keys apart in a cache that turns over within seconds. UsageAging converts
 // them before they wrap. Because the format is recorded, a change of policy needs no pass over the keys,
-// and no key is judged by bits that meant something else. The fourth format is free.
+// and no key is judged by bits that meant something else.
 class UsageTracker final : public UsageRecorder {
  public:
   // A key idle for this long must be aged(); from then on there are nine hours to do it in.
@@ -36,35 +37,38 @@ class UsageTracker final : public UsageRecorder {
   Usage modified(Usage usage) override { return counts_only_writes() ? recent_stamp() : usage; }
 
   Usage aged(Usage usage) const {
-    if (format_of(usage) != Format::Recent || idle_time(usage) < kAgeAfter) return usage;
-    return stamp(Format::Old, last_use(usage) / kSecondMillis);
+    if (idle_time(usage) < kAgeAfter) return usage;
+    if (!has_counter(usage)) return stamp(Format::Old, last_use(usage) / kSecondMillis);
+    return stamp(Format::OldFrequency, last_use(usage) / kMinuteMillis << kCounterBits | (usage & kMaxFrequency));
   }
 
   // In server time, so it does not change while the key is left alone.
   Millis last_use(Usage usage) const {
     if (format_of(usage) == Format::Recent) [[likely]]
       return unwrap(usage, kStampMask, kTickMillis);
+    if (format_of(usage) == Format::Frequency) return unwrap(usage >> kCounterBits, kShortMask, kSecondMillis);
     if (format_of(usage) == Format::Old) return unwrap(usage, kStampMask, kSecondMillis);
-    return unwrap(usage >> kCounterBits, kMinuteMask, kMinuteMillis);
+    return unwrap(usage >> kCounterBits, kShortMask, kMinuteMillis);
   }
   Millis idle_time(Usage usage) const { return time_.now() - last_use(usage); }
 
   // The counter after decay. A key last used under another policy counts as new.
   unsigned frequency(Usage usage) const {
-    if (format_of(usage) != Format::Frequency) return kNewKeyFrequency;
+    if (!has_counter(usage)) return kNewKeyFrequency;
     const unsigned counter = usage & kMaxFrequency;
-    const unsigned idle_minutes = (current_minute() - (usage >> kCounterBits)) & kMinuteMask;
-    if (idle_minutes == 0 || settings_.lfu_decay_minutes == 0) return counter;
-    return counter - std::min(counter, idle_minutes / static_cast<unsigned>(settings_.lfu_decay_minutes));
+    const Millis idle = idle_time(usage);
+    if (idle < kMinuteMillis || settings_.lfu_decay_minutes == 0) return counter;
+    return counter -
+           static_cast<unsigned>(std::min<Millis>(counter, idle / kMinuteMillis / settings_.lfu_decay_minutes));
   }
 
  private:
-  enum class Format : std::uint8_t { Recent, Old, Frequency };
+  enum class Format : std::uint8_t { Recent, Old, Frequency, OldFrequency };
 
   static constexpr unsigned kStampBits = 24;
   static constexpr Usage kStampMask = (1U << kStampBits) - 1;
   static constexpr unsigned kCounterBits = 8;
-  static constexpr Usage kMinuteMask = kStampMask >> kCounterBits;
+  static constexpr Usage kShortMask = kStampMask >> kCounterBits;
   static constexpr unsigned kMaxFrequency = (1U << kCounterBits) - 1;
   static constexpr unsigned kNewKeyFrequency = 5;
   static constexpr Millis kTickMillis = 4;
@@ -72,15 +76,16 @@ class UsageTracker final : public UsageRecorder {
   static constexpr Millis kMinuteMillis = 60'000;
 
   static Format format_of(Usage usage) { return static_cast<Format>(usage >> kStampBits); }
+  static bool has_counter(Usage usage) { return format_of(usage) >= Format::Frequency; }
   static Usage stamp(Format format, Millis bits) {
     return static_cast<Usage>(format) << kStampBits | (static_cast<Usage>(bits) & kStampMask);
   }
 
   bool counts_only_writes() const { return settings_.policy.ranking == Ranking::LeastRecentlyModified; }
-  Usage current_minute() const { return static_cast<Usage>(time_.now() / kMinuteMillis); }
+
   Usage recent_stamp() const { return stamp(Format::Recent, time_.now() / kTickMillis); }
   Usage frequency_stamp(unsigned counter) const {
-    return stamp(Format::Frequency, current_minute() << kCounterBits | counter);
+    return stamp(Format::Frequency, time_.now() / kSecondMillis << kCounterBits | counter);
   }
 
   // The latest time, up to now, whose count of `unit` ends in the stamp's bits.
