@@ -4,7 +4,7 @@
 
 namespace winnow {
 
-bool Scheduler::run_slice() {
+std::optional<Scheduler::Slice> Scheduler::run_slice() {
   for (std::size_t tried = 0; tried < records_.size(); ++tried) {
     Record& record = records_[next_];
     if (++next_ == records_.size()) next_ = 0;
@@ -20,9 +20,9 @@ bool Scheduler::run_slice() {
     ++record.slices;
     record.total += elapsed;
     record.longest = std::max(record.longest, elapsed);
-    return true;
+    return Slice{record.job->name(), elapsed};
   }
-  return false;
+  return std::nullopt;
 }
 
 void Scheduler::reset_records() {

@@ -87,8 +87,10 @@ std::optional<std::vector<std::string>> split_words(std::string_view line) {
 
 [[gnu::noinline]] std::string quote_word(std::string_view word) {
   const auto is_plain = [](char c) { return c > ' ' && c <= '~' && c != '"' && c != '\'' && c != '\\' && c != '#'; };
-  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
+  return !word.empty() && std::ranges::all_of(word, is_plain) ? std::string(word) : in_quotes(word);
+}
 
+std::string in_quotes(std::string_view word) {
   std::string quoted = "\"";
   for (const char c : word) {
     const std::size_t known = kEscapedBytes.find(c);

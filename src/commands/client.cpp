@@ -1,3 +1,4 @@
+#include "winnow/commands/blocking.h"
 #include "winnow/commands/families.h"
 #include "winnow/commands/identity.h"
 #include "winnow/commands/subcommands.h"
@@ -11,7 +12,16 @@ constexpr Flag kOtherClients = Flag::Admin | kOwnClient;
 
 std::string flags_of(const Client& client) {
   std::string flags;
-  if (client.state == Client::State::Waiting) flags += 'b';
+  if (client.is_monitor) flags += 'O';
+  if (client.subscriptions != nullptr) flags += 'P';
+  if (client.transaction != nullptr) flags += 'x';
+  if (client.state == Client::State::Waiting || client.progress == Progress::Paused) flags += 'b';
+  if (client.tracking != nullptr) {
+    flags += 't';
+    if (client.tracking->redirect_is_broken) flags += 'R';
+    if (client.tracking->broadcasts) flags += 'B';
+  }
+  if (client.watch_failed) flags += 'd';
   if (client.state == Client::State::Leaving) flags += 'c';
   if (client.peer.is_unix) flags += 'U';
   if (client.no_evict) flags += 'e';
@@ -21,15 +31,20 @@ std::string flags_of(const Client& client) {
 
 std::string describe_client(const Client& client, Nanos now) {
   return fmt::format(
-      "id={} addr={} laddr={} fd={} name={} age={} idle={} flags={} db={} sub=0 psub=0 ssub=0 multi=-1 watch=0 "
-      "qbuf={} qbuf-free={} argv-mem=0 multi-mem=0 rbs=0 rbp=0 obl=0 oll=0 omem={} tot-mem={} events={} cmd={} user={} "
-      "redir=-1 resp={} lib-name={} lib-ver={} tot-net-in={} tot-net-out={} tot-cmds={}\n",
+      "id={} addr={} laddr={} fd={} name={} age={} idle={} flags={} db={} sub={} psub={} ssub={} multi={} watch={} "
+      "qbuf={} qbuf-free={} argv-mem=0 multi-mem={} rbs=0 rbp=0 obl=0 oll=0 omem={} tot-mem={} events={} cmd={} "
+      "user={} "
+      "redir={} resp={} lib-name={} lib-ver={} tot-net-in={} tot-net-out={} tot-cmds={}\n",
       client.id, client.peer.address, client.peer.local_address, client.peer.descriptor, client.name,
       (now - client.created) / kSecond, (now - client.last_active) / kSecond, flags_of(client), client.database,
-      client.input.size(), client.input.room(), client.output.size(), sizeof client + client.held,
-      client.link->writable() ? "r" : "rw", client.last_command == nullptr ? "NULL" : client.last_command->name,
-      kDefaultUser, static_cast<int>(client.protocol), client.library_name, client.library_version, client.bytes_in,
-      client.bytes_out, client.commands);
+      client.subscription_count(Topic::Channel), client.subscription_count(Topic::Pattern),
+      client.subscription_count(Topic::Shard),
+      client.transaction == nullptr ? -1 : std::ssize(client.transaction->steps()), client.watched.size(),
+      client.input.size(), client.input.room(), client.queued_bytes(), client.output.size(),
+      sizeof client + client.held, client.link->writable() ? "r" : "rw",
+      client.last_command == nullptr ? "NULL" : client.last_command->name, kDefaultUser,
+      client.tracking == nullptr ? -1 : client.tracking->redirect, static_cast<int>(client.protocol),
+      client.library_name, client.library_version, client.bytes_in, client.bytes_out, client.commands);
 }
 
 // Which clients CLIENT LIST and CLIENT KILL mean.
@@ -59,7 +74,8 @@ struct ClientFilter {
   }
 
   bool matches(const Client& client, Nanos now) const {
-    return &client != spared && client.state != Client::State::Killed && (!type || type == "normal") &&
+    return &client != spared && client.state != Client::State::Killed &&
+           (!type || type == (client.subscriptions == nullptr ? "normal" : "pubsub")) &&
            (!address || address == client.peer.address) &&
            (!local_address || local_address == client.peer.local_address) &&
            (now - client.created) / kSecond >= least_age.value_or(0);
@@ -241,6 +257,77 @@ constexpr Command kClientReply{
     .summary = "Turns this connection's replies on or off, or skips the next.",
 };
 
+Status client_pause(Call& call) {
+  Pause::Scope scope = Pause::Scope::Everything;
+  Args mode = call.args_from(3);
+  if (mode.remaining() > 1) return errors::bad_subcommand(call.words());
+  if (mode.accept("WRITE")) scope = Pause::Scope::Writes;
+  else if (!mode.done() && !mode.accept("ALL")) return ErrorText{"ERR CLIENT PAUSE mode must be WRITE or ALL"};
+
+  Args timeout(call.words().subspan(2, 1));
+  const Nanos deadline = take_wait_deadline(call, timeout);
+  if (Status parsed = timeout.finish(); !parsed) return parsed;
+  if (call.arg(2) != "0") call.engine().pause.begin(scope, deadline);
+  return call.reply().ok();
+}
+
+constexpr Command kClientPause{
+    .name = "client|pause",
+    .arity = at_least(3),
+    .flags = kOtherClients,
+    .acl = Acl::Connection,
+    .run = client_pause,
+    .syntax = "milliseconds [WRITE|ALL]",
+    .summary = "Holds back all commands, or all writes, and with them expiry and eviction.",
+};
+
+Status client_unpause(Call& call) {
+  call.engine().pause.end();
+  return call.reply().ok();
+}
+
+constexpr Command kClientUnpause{
+    .name = "client|unpause",
+    .arity = exactly(2),
+    .flags = kOtherClients,
+    .acl = Acl::Connection,
+    .run = client_unpause,
+    .summary = "Ends a pause.",
+};
+
+Status client_unblock(Call& call) {
+  Args reason = call.args_from(3);
+  if (reason.remaining() > 1) return errors::bad_subcommand(call.words());
+  const bool with_error = reason.accept("ERROR");
+  if (!reason.done() && !reason.accept("TIMEOUT"))
+    return ErrorText{"ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR"};
+  const std::optional<std::int64_t> id = parse_integer(call.arg(2));
+  if (!id) return errors::kNotInteger;
+
+  Engine& engine = call.engine();
+  Client* client = engine.clients.find(*id);
+  if (client == nullptr || client->wait == nullptr || client->wait->reason == Wait::For::FreedMemory)
+    return call.reply().integer(0);
+  if (with_error) {
+    constexpr std::string_view kUnblocked = "UNBLOCKED client unblocked via CLIENT UNBLOCK";
+    engine.stats.count_error(kUnblocked);
+    ++client->last_command->stats.failed;
+    client->wait->reply = [=](Reply reply) { return reply.error(kUnblocked); };
+  }
+  engine.waits.finish(*client);
+  return call.reply().integer(1);
+}
+
+constexpr Command kClientUnblock{
+    .name = "client|unblock",
+    .arity = at_least(3),
+    .flags = kOtherClients,
+    .acl = Acl::Connection,
+    .run = client_unblock,
+    .syntax = "client-id [TIMEOUT|ERROR]",
+    .summary = "Ends a client's blocking command, as if it had timed out or with an error.",
+};
+
 template <bool Client::* Switch>
 Status client_switch(Call& call) {
   Args args = call.args_from(2);
@@ -276,7 +363,7 @@ Family client_commands() {
   return {"connection",
           {parent_command("client", "Inspects and manages connections."), kClientId, kClientInfo, kClientList,
            kClientKill, kClientGetName, kClientSetName, kClientSetInfo, kClientReply, kClientNoEvict, kClientNoTouch,
-           help_command("client|help", Acl::Connection)}};
+           kClientPause, kClientUnpause, kClientUnblock, help_command("client|help", Acl::Connection)}};
 }
 
 }  // namespace winnow

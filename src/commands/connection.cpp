@@ -12,13 +12,16 @@ constexpr Flag kHandshake = Flag::NoScript | kAnyTime | Flag::Fast | Flag::NoAut
 
 Status ping(Call& call) {
   if (call.arg_count() > 2) return errors::wrong_arity(call.command().name);
+  if (call.client().subscriptions != nullptr && call.client().protocol == Protocol::Resp2) {
+    return call.reply().bulks(std::array{std::string_view("pong"), call.arg_count() == 1 ? "" : call.arg(1)});
+  }
   return call.arg_count() == 1 ? call.reply().simple("PONG") : call.reply().bulk(call.arg(1));
 }
 
 constexpr Command kPing{
     .name = "ping",
     .arity = at_least(1),
-    .flags = Flag::Fast,
+    .flags = Flag::Fast | Flag::WhileSubscribed,
     .acl = Acl::Connection,
     .run = ping,
     .syntax = "[message]",
@@ -160,6 +163,7 @@ constexpr Command kHello{
 
 Status reset(Call& call) {
   Client& client = call.client();
+  call.engine().leave_modes(client);
   client.database = 0;
   client.protocol = Protocol::Resp2;
   client.replies = Client::Replies::On;
@@ -172,7 +176,7 @@ Status reset(Call& call) {
 constexpr Command kReset{
     .name = "reset",
     .arity = exactly(1),
-    .flags = kHandshake,
+    .flags = kHandshake | Flag::WhileSubscribed | Flag::NotQueued,
     .acl = Acl::Connection,
     .run = reset,
     .summary = "Returns the connection to the state of a new one.",
@@ -186,7 +190,7 @@ Status quit(Call& call) {
 constexpr Command kQuit{
     .name = "quit",
     .arity = at_least(1),
-    .flags = kHandshake,
+    .flags = kHandshake | Flag::WhileSubscribed | Flag::NotQueued,
     .acl = Acl::Connection,
     .run = quit,
     .summary = "Closes the connection once its replies are sent.",

@@ -10,6 +10,9 @@ namespace {
 
 constexpr Flag kCounts = Flag::Write | Flag::DenyOom | Flag::Fast;
 
+constexpr Event kIncrByEvent{"incrby", '$'};
+constexpr Event kIncrByFloatEvent{"incrbyfloat", '$'};
+
 Status add_integer(Call& call, std::int64_t increment) {
   Result<WriteKey> key = call.write<String>(call.arg(1));
   if (!key) return key.error();
@@ -18,7 +21,7 @@ Status add_integer(Call& call, std::int64_t increment) {
 
   std::int64_t sum = 0;
   if (__builtin_add_overflow(*current, increment, &sum)) return errors::kOverflow;
-  key->assign(IntegerText(sum).view(), key->deadline(), Event::IncrBy);
+  key->edit<String>(kIncrByEvent).assign(IntegerText(sum).view());
   return call.reply().integer(sum);
 }
 
@@ -91,7 +94,7 @@ Status incrbyfloat(Call& call) {
   if (!std::isfinite(*current + *increment)) return errors::kNotFinite;
 
   const std::string sum = format_long_double(*current + *increment);
-  key->assign(sum, key->deadline(), Event::IncrByFloat);
+  key->edit<String>(kIncrByFloatEvent).assign(sum);
   return call.reply().bulk(sum);
 }
 
@@ -110,7 +113,7 @@ constexpr Command kIncrByFloat{
 struct Integers {
   using Number = std::int64_t;
   using Wide = Int128;
-  static constexpr Event kEvent = Event::IncrBy;
+  static constexpr Event kEvent = kIncrByEvent;
   static constexpr std::string_view kFault = "not an integer or out of range";
   static constexpr std::string_view kExcess = "overflow";
 
@@ -122,7 +125,7 @@ struct Integers {
 struct Decimals {
   using Number = long double;
   using Wide = long double;
-  static constexpr Event kEvent = Event::IncrByFloat;
+  static constexpr Event kEvent = kIncrByFloatEvent;
   static constexpr std::string_view kFault = "not a valid float";
   static constexpr std::string_view kExcess = "be Infinity";
 
@@ -201,10 +204,11 @@ Status add_within_bounds(Call& call, const IncrExOptions& options, Number increm
   const bool has_ttl = key->deadline() != kNoDeadline;
   const bool sets_ttl = options.ttl.has_time() && !(options.keeps_existing_ttl && has_ttl);
   if (sets_ttl && *deadline <= call.time().now()) {
-    if (key->exists()) key->erase(Event::Del);
+    if (key->exists()) key->erase(events::kDel);
     return {};
   }
-  key->assign(Kind::print(static_cast<Number>(result)), sets_ttl ? *deadline : key->deadline(), Kind::kEvent);
+  key->template edit<String>(Kind::kEvent).assign(Kind::print(static_cast<Number>(result)));
+  if (sets_ttl) key->expire_at(*deadline);
   if (options.ttl.has_alternative() && has_ttl) key->persist();
   return {};
 }

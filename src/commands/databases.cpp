@@ -48,7 +48,7 @@ Status flush(Call& call, int first, int last) {
   if (Status parsed = args.finish(); !parsed) return parsed;
 
   for (int index = first; index <= last; ++index) call.changes().flush(index);
-  if (!waits || !call.keyspace().lazy_free().pending()) return call.reply().ok();
+  if (!waits || !call.may_block() || !call.keyspace().lazy_free().pending()) return call.reply().ok();
   call.engine().waits.begin(call.client(), {.reason = Wait::For::FreedMemory, .reply = &Reply::ok});
   return {};
 }

@@ -36,17 +36,21 @@ std::int64_t from_deadline(const Timeline& time, Millis deadline, TimeForm form)
 }
 
 void expire_or_delete(const Call& call, WriteKey& key, Millis deadline) {
-  if (deadline <= call.time().now()) key.erase(Event::Del);
+  if (deadline <= call.time().now()) key.erase(events::kDel);
   else key.expire_at(deadline);
 }
 
+std::optional<TimeForm> accept_time_form(Args& args, std::size_t values) {
+  if (args.accept("EX", values)) return TimeForm::Seconds;
+  if (args.accept("PX", values)) return TimeForm::Milliseconds;
+  if (args.accept("EXAT", values)) return TimeForm::UnixSeconds;
+  if (args.accept("PXAT", values)) return TimeForm::UnixMilliseconds;
+  return std::nullopt;
+}
+
 bool TtlOption::accept(Args& args) {
-  std::optional<TimeForm> form;
-  if (args.accept("EX", 1)) form = TimeForm::Seconds;
-  else if (args.accept("PX", 1)) form = TimeForm::Milliseconds;
-  else if (args.accept("EXAT", 1)) form = TimeForm::UnixSeconds;
-  else if (args.accept("PXAT", 1)) form = TimeForm::UnixMilliseconds;
-  else if (!args.accept(alternative_)) return false;
+  const std::optional<TimeForm> form = accept_time_form(args, 1);
+  if (!form && !args.accept(alternative_)) return false;
 
   args.require(!is_given() || form == form_, errors::kSyntax);
   form_ = form;

@@ -25,7 +25,7 @@ struct LegacyRange {
 LegacyRange legacy_range(const KeySpecs& specs) {
   LegacyRange range;
   for (const KeySpec& spec : specs.all()) {
-    if (spec.counted) {
+    if (spec.counted || !spec.keyword.empty()) {
       range.is_complete = false;
       continue;
     }
@@ -46,10 +46,19 @@ void write_search(Reply reply, std::string_view type, std::initializer_list<std:
 void write_key_spec(Reply reply, const KeySpec& spec) {
   reply.map(3);
   reply.field("flags").name_set(flag_names(spec.access));
-  write_search(reply.field("begin_search"), "index", {{"index", spec.first}});
+  if (spec.keyword.empty()) {
+    write_search(reply.field("begin_search"), "index", {{"index", spec.first}});
+  } else {
+    reply.field("begin_search").map(2);
+    reply.field("type").bulk("keyword");
+    reply.field("spec").map(2);
+    reply.field("keyword").bulk(spec.keyword);
+    reply.field("startfrom").integer(spec.search_from);
+  }
   reply.field("find_keys");
   if (spec.counted) write_search(reply, "keynum", {{"keynumidx", 0}, {"firstkey", 1}, {"keystep", spec.step}});
-  else write_search(reply, "range", {{"lastkey", spec.last}, {"keystep", spec.step}, {"limit", 0}});
+  else
+    write_search(reply, "range", {{"lastkey", spec.last}, {"keystep", spec.step}, {"limit", spec.takes_half ? 2 : 0}});
 }
 
 // Key arguments take the command's key specifications in order; the last serves for any more.

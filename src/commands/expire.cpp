@@ -1,32 +1,16 @@
 // Setting, reading and removing keys' TTLs.
 
 #include "winnow/commands/deadlines.h"
+#include "winnow/commands/expire_condition.h"
 #include "winnow/commands/families.h"
 
 namespace winnow {
 namespace {
 
-struct ExpireCondition {
-  bool only_without = false;
-  bool only_with = false;
-  bool only_later = false;
-  bool only_sooner = false;
-
-  // No TTL counts as later than any.
-  bool allows(Millis current, Millis next) const {
-    if (current == kNoDeadline) return !only_with && !only_later;
-    return !only_without && (!only_later || next > current) && (!only_sooner || next < current);
-  }
-};
-
 Result<ExpireCondition> parse_expire_condition(Args args) {
   ExpireCondition condition;
   while (!args.done()) {
-    if (args.accept("NX")) condition.only_without = true;
-    else if (args.accept("XX")) condition.only_with = true;
-    else if (args.accept("GT")) condition.only_later = true;
-    else if (args.accept("LT")) condition.only_sooner = true;
-    else args.fail(fail("ERR Unsupported option {}", args.text()));
+    if (!condition.accept(args)) args.fail(fail("ERR Unsupported option {}", args.text()));
   }
   args.require(!condition.only_without || !(condition.only_with || condition.only_later || condition.only_sooner),
                {"ERR NX and XX, GT or LT options at the same time are not compatible"});

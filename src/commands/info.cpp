@@ -64,7 +64,11 @@ void info_server(Engine& engine, InfoText& info) {
 void info_clients(Engine& engine, InfoText& info) {
   info.field("connected_clients", engine.clients.all().size());
   info.field("maxclients", engine.settings.clients.max_clients);
-  info.field("blocked_clients", engine.waits.size());
+  info.field("blocked_clients", engine.waits.size() + engine.pause.held_count());
+  info.field("tracking_clients", engine.tracking.client_count());
+  info.field("pubsub_clients", engine.pubsub.subscriber_count());
+  info.field("total_watched_keys", engine.watches.key_count());
+  info.field("total_blocking_keys", engine.waits.key_count());
   info.field("clients_awaiting_budget", engine.budget.waiting());
 }
 
@@ -121,6 +125,7 @@ void info_stats(Engine& engine, InfoText& info) {
   info.decimal("instantaneous_input_kbps", rates.bytes_in / kKiB);
   info.decimal("instantaneous_output_kbps", rates.bytes_out / kKiB);
   info.field("rejected_connections", server.rejected_connections);
+  info.field("expired_subkeys", keys.expired_fields);
   info.field("expired_keys", keys.expired_keys);
   info.field("expire_lag_ms", engine.cache.expiry.lag());
   info.field("evicted_keys", keys.evicted_keys);
@@ -129,6 +134,12 @@ void info_stats(Engine& engine, InfoText& info) {
   info.field("oom_last_cause", engine.cache.evictor.refusal_cause());
   info.field("keyspace_hits", keys.hits);
   info.field("keyspace_misses", keys.misses);
+  info.field("pubsub_channels", engine.pubsub.audiences(Topic::Channel).size());
+  info.field("pubsub_patterns", engine.pubsub.audiences(Topic::Pattern).size());
+  info.field("pubsubshard_channels", engine.pubsub.audiences(Topic::Shard).size());
+  info.field("tracking_total_keys", engine.tracking.key_count());
+  info.field("tracking_total_items", engine.tracking.item_count());
+  info.field("tracking_total_prefixes", engine.tracking.prefix_count());
   info.field("compacted_spans", engine.cache.compactor.emptied_spans());
   info.field("total_error_replies", server.error_replies);
   info.field("total_reads_processed", server.reads);
@@ -200,8 +211,8 @@ void info_keyspace(Engine& engine, InfoText& info) {
   for (const Database* database : databases) {
     const Millis mean_ttl = database->expires().empty() ? 0 : database->mean_deadline() - engine.time.now();
     info.field(fmt::format("db{}", database->index()),
-               fmt::format("keys={},expires={},avg_ttl={}", database->keys().size(), database->expires().size(),
-                           std::max<Millis>(mean_ttl, 0)));
+               fmt::format("keys={},expires={},avg_ttl={},subexpiry={}", database->keys().size(),
+                           database->expires().size(), std::max<Millis>(mean_ttl, 0), database->expiring_hash_count()));
   }
 }
 

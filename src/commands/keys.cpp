@@ -22,7 +22,7 @@ Status del(Call& call) {
   return count_keys(call, [&](const Key& name) {
     WriteKey key = call.write(name);
     if (!key.exists()) return false;
-    key.erase(Event::Del);
+    key.erase(events::kDel);
     return true;
   });
 }
@@ -106,7 +106,7 @@ Result<bool> rename_key(Call& call, bool may_replace) {
   if (call.arg(1) == call.arg(2)) return false;
   WriteKey destination = call.write(call.key(call.arg(2)));
   if (destination.exists() && !may_replace) return false;
-  destination.move_from(source, Event::RenameFrom, Event::RenameTo);
+  destination.move_from(source, {"rename_from", 'g'}, {"rename_to", 'g'});
   return true;
 }
 
@@ -153,7 +153,7 @@ Status move_key(Call& call) {
   if (!source.exists()) return call.reply().integer(0);
   WriteKey destination = call.write(call.keyspace().database(target), name);
   if (destination.exists()) return call.reply().integer(0);
-  destination.move_from(source, Event::MoveFrom, Event::MoveTo);
+  destination.move_from(source, {"move_from", 'g'}, {"move_to", 'g'});
   return call.reply().integer(1);
 }
 
@@ -184,7 +184,7 @@ Status copy_key(Call& call) {
   if (source == nullptr) return call.reply().integer(0);
   WriteKey destination = call.write(call.keyspace().database(target), call.key(call.arg(2)));
   if (destination.exists() && !may_replace) return call.reply().integer(0);
-  destination.copy_from(*source, Event::CopyTo);
+  destination.copy_from(*source, {"copy_to", 'g'});
   return call.reply().integer(1);
 }
 
@@ -206,10 +206,13 @@ constexpr Command kCopy{
 };
 
 Status randomkey(Call& call) {
+  // While writes are paused, overdue keys stay, and there may be no other.
+  constexpr int kMostDraws = 1000;
   const Dict& keys = call.database().keys();
-  while (!keys.empty()) {
-    const std::string_view name = static_cast<const Entry*>(keys.random_item(call.engine().cache.random))->key();
-    if (call.find(call.key(name)) != nullptr) return call.reply().bulk(name);
+  for (int draws = 1; !keys.empty(); ++draws) {
+    const std::string name(static_cast<const Entry*>(keys.random_item(call.engine().cache.random))->key());
+    const bool gives_up = draws >= kMostDraws && call.keyspace().is_frozen;
+    if (gives_up || call.find(call.key(name)) != nullptr) return call.reply().bulk(name);
   }
   return call.reply().null();
 }

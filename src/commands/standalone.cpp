@@ -1,5 +1,6 @@
 // What a server with no replicas, cluster or functions answers when tools ask about them.
 
+#include "winnow/commands/blocking.h"
 #include "winnow/commands/families.h"
 #include "winnow/commands/subcommands.h"
 #include "winnow/engine/engine.h"
@@ -24,17 +25,8 @@ constexpr Command kRole{
     .summary = "Says that this is a primary without replicas.",
 };
 
-// Takes a timeout in milliseconds, where 0 is for ever.
-Nanos take_wait_deadline(const Call& call, Args& args) {
-  const Millis timeout = args.integer({"ERR timeout is not an integer or out of range"});
-  args.require(timeout >= 0, {"ERR timeout is negative"});
-  args.require(timeout <= kNever - call.time().now(), {"ERR timeout is out of range"});
-  const bool is_endless = timeout <= 0 || timeout > (kNever - call.time().steady()) / kMillisecond;
-  return is_endless ? kNever : call.time().steady() + timeout * kMillisecond;
-}
-
 Status wait_in_vain(Call& call, std::int64_t replicas, Nanos deadline, Done (*answer)(Reply)) {
-  if (replicas <= 0) return answer(call.reply());
+  if (replicas <= 0 || !call.may_block()) return answer(call.reply());
   call.engine().waits.begin(call.client(), {Wait::For::Replicas, deadline, answer});
   return {};
 }

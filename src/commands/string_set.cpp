@@ -79,9 +79,9 @@ Status parse_set_options(Args args, SetOptions& options) {
 
 void store(const Call& call, WriteKey& key, std::string_view text, const TtlOption& ttl, Millis deadline) {
   if (!ttl.has_time() || deadline > call.time().now()) {
-    key.assign(text, ttl.has_alternative() ? key.deadline() : deadline, Event::Set);
+    key.assign(text, ttl.has_alternative() ? WriteKey::kSameDeadline : deadline, events::kSet);
   } else if (key.exists()) {
-    key.erase(Event::Del);
+    key.erase(events::kDel);
   }
 }
 
@@ -108,7 +108,7 @@ Status set_with(Call& call, const SetOptions& options) {
 
 Status set(Call& call) {
   if (call.arg_count() == 3) {
-    call.write(call.key(call.arg(1))).assign(call.arg(2), kNoDeadline, Event::Set);
+    call.write(call.key(call.arg(1))).assign(call.arg(2), kNoDeadline, events::kSet);
     return call.reply().ok();
   }
   SetOptions options;
@@ -145,7 +145,7 @@ constexpr Command kGetSet{
 Status setnx(Call& call) {
   WriteKey key = call.write(call.key(call.arg(1)));
   if (key.exists()) return call.reply().integer(0);
-  key.assign(call.arg(2), kNoDeadline, Event::Set);
+  key.assign(call.arg(2), kNoDeadline, events::kSet);
   return call.reply().integer(1);
 }
 
@@ -164,7 +164,7 @@ template <TimeForm Form>
 Status setex(Call& call) {
   Result<Millis> deadline = parse_deadline(call, call.arg(2), Form);
   if (!deadline) return deadline.error();
-  call.write(call.key(call.arg(1))).assign(call.arg(3), *deadline, Event::Set);
+  call.write(call.key(call.arg(1))).assign(call.arg(3), *deadline, events::kSet);
   return call.reply().ok();
 }
 
@@ -270,7 +270,7 @@ constexpr Command kMSetEx{
 Status delete_if(Call& call, WriteKey& key, const std::optional<Comparison>& comparison) {
   Result<bool> holds = key.exists() && comparison ? comparison->holds_for(key) : key.exists();
   if (!holds) return holds.error();
-  if (*holds) key.erase(Event::Del);
+  if (*holds) key.erase(events::kDel);
   return call.reply().boolean(*holds);
 }
 

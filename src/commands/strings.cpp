@@ -3,7 +3,7 @@
 #include "winnow/commands/deadlines.h"
 #include "winnow/commands/families.h"
 #include "winnow/commands/ranges.h"
-#include "winnow/engine/engine.h"
+#include "winnow/commands/string_growth.h"
 
 namespace winnow {
 namespace {
@@ -51,7 +51,7 @@ Status getdel(Call& call) {
   Result<WriteKey> key = call.write<String>(call.arg(1), Lookup::Counted);
   if (!key) return key.error();
   call.reply().bulk_or_null(key->view<String>());
-  if (key->exists()) key->erase(Event::Del);
+  if (key->exists()) key->erase(events::kDel);
   return {};
 }
 
@@ -139,33 +139,20 @@ constexpr Command kGetRange{
 
 constexpr Command kSubStr = kGetRange.renamed("substr", "An older name for GETRANGE.");
 
-bool fits_in_string(const Call& call, std::uint64_t size) {
-  return size <= call.engine().settings.protocol.max_bulk_length;
-}
-
-Status write_part(Call& call, WriteKey& key, std::size_t offset, std::string_view text, Event event) {
-  if (!fits_in_string(call, offset + text.size())) {
-    return ErrorText{"ERR string exceeds maximum allowed size (proto-max-bulk-len)"};
-  }
+Status write_part(Call& call, WriteKey& key, std::size_t offset, std::string_view text, const Event& event) {
+  if (!fits_in_string(call, offset + text.size())) return kStringTooLong;
   auto string = key.edit<String>(event);
   string.write_at(offset, text);
   return call.reply().integer(string.size());
 }
 
-// Without an offset, for writing at the end.
-std::size_t growth_by_writing(const Call& call, std::optional<std::size_t> offset, std::size_t length) {
-  const Entry* entry = call.find(call.key(call.arg(1)));
-  if (entry != nullptr && entry->type() != Type::String) return 0;
-  const Value value = entry == nullptr ? Value() : entry->value();
-  const std::size_t size = offset.value_or(String::view(value).size()) + length;
-  return length > 0 && fits_in_string(call, size) ? String::growth_to(value, size) : 0;
-}
+constexpr Event kAppendEvent{"append", '$'};
 
 Status append(Call& call) {
   Result<WriteKey> key = call.write<String>(call.arg(1));
   if (!key) return key.error();
-  if (const auto text = key->view<String>()) return write_part(call, *key, text->size(), call.arg(2), Event::Append);
-  key->assign(call.arg(2), kNoDeadline, Event::Append);
+  if (const auto text = key->view<String>()) return write_part(call, *key, text->size(), call.arg(2), kAppendEvent);
+  key->assign(call.arg(2), kNoDeadline, kAppendEvent);
   return call.reply().integer(call.arg(2).size());
 }
 
@@ -191,7 +178,7 @@ Status setrange(Call& call) {
   Result<WriteKey> key = call.write<String>(call.arg(1));
   if (!key) return key.error();
   if (call.arg(3).empty()) return call.reply().integer(key->view<String>().value_or("").size());
-  return write_part(call, *key, static_cast<std::size_t>(*offset), call.arg(3), Event::SetRange);
+  return write_part(call, *key, static_cast<std::size_t>(*offset), call.arg(3), {"setrange", '$'});
 }
 
 std::size_t setrange_growth(Call& call) {

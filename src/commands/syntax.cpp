@@ -12,8 +12,9 @@ std::string_view type_of_argument(std::string_view name) {
       {"key", "key key1 key2 newkey source destination"},
       {"integer",
        "seconds milliseconds count cursor offset start end increment decrement length db index index1 "
-       "index2 numkeys numlocal numreplicas protover client-id"},
-      {"double", "amount"},
+       "index2 numkeys numlocal numreplicas protover client-id stop numfields numids rank limit bit min-idle-time "
+       "entries-read entries-added"},
+      {"double", "amount score weight timeout longitude latitude radius width height"},
       {"unix-time", "unix-time-seconds unix-time-milliseconds"},
       {"pattern", "pattern"},
   };

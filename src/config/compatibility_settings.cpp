@@ -113,11 +113,8 @@ constexpr Known kInertNumbers[] = {
     {"commandlog-large-request-max-len", "128"},
     {"commandlog-reply-larger-than", "1048576"},
     {"commandlog-request-larger-than", "1048576"},
-    {"hash-max-listpack-entries hash-max-ziplist-entries", "512"},
     {"io-threads", "1"},
-    {"latency-monitor-threshold", "0"},
     {"list-compress-depth", "0"},
-    {"list-max-listpack-size list-max-ziplist-size", "-2"},
     {"list-max-ziplist-entries", "512"},
     {"list-max-ziplist-value", "64"},
     {"lookahead", "16"},
@@ -135,18 +132,13 @@ constexpr Known kInertNumbers[] = {
     {"repl-timeout", "60"},
     {"replica-announce-port slave-announce-port", "0"},
     {"replica-priority slave-priority", "100"},
-    {"set-max-intset-entries", "512"},
-    {"set-max-listpack-entries", "128"},
     {"shutdown-timeout", "10"},
     {"slot-migration-max-failover-repl-bytes", "0"},
     {"stream-idmp-duration", "100"},
     {"stream-idmp-maxsize", "100"},
-    {"stream-node-max-entries", "100"},
     {"tls-auto-reload-interval", "0"},
     {"tls-session-cache-size", "20480"},
     {"tls-session-cache-timeout", "300"},
-    {"tracking-table-max-keys", "1000000"},
-    {"zset-max-listpack-entries zset-max-ziplist-entries", "128"},
 };
 
 constexpr Known kInertSizes[] = {
@@ -155,13 +147,9 @@ constexpr Known kInertSizes[] = {
     {"auto-aof-rewrite-min-size", "67108864"},
     {"cluster-link-sendbuf-limit", "0"},
     {"cluster-slot-migration-handoff-max-lag-bytes", "1048576"},
-    {"hash-max-listpack-value hash-max-ziplist-value", "64"},
-    {"hll-sparse-max-bytes", "3000"},
     {"repl-backlog-size", "1048576"},
     {"replica-full-sync-buffer-limit", "0"},
-    {"set-max-listpack-value", "64"},
     {"stream-node-max-bytes", "4096"},
-    {"zset-max-listpack-value zset-max-ziplist-value", "64"},
 };
 
 constexpr Known kInertTexts[] = {
@@ -267,7 +255,6 @@ std::vector<Setting> unsupported_settings() {
       unsupported({"tls-port", "0"}, "Winnow has no TLS"),
       unsupported({"rdma-port", "0"}, "Winnow has no RDMA"),
       unsupported({"loadmodule", "", Trait::FileOnly}, "Winnow loads no modules"),
-      unsupported({"notify-keyspace-events", ""}, "Winnow sends no keyspace notifications"),
       unsupported({"oom-score-adj", "no"}, "Winnow leaves its OOM score to the service manager"),
       unsupported({"socket-mark-id", "0"}, "Winnow does not mark its sockets"),
       unsupported({"unixsocketgroup", ""}, "Winnow leaves the Unix socket in the server's own group"),

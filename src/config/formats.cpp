@@ -132,6 +132,34 @@ Format<int> file_permissions() {
   return {parse, [](int value) { return fmt::format("{:o}", value); }};
 }
 
+Format<KeyspaceSettings::Letters> event_classes() {
+  using Letters = KeyspaceSettings::Letters;
+  // Those that "A" stands for, and the rest, in the order in which Redis prints them.
+  static constexpr std::string_view kCommon = "g$lshzxetda";
+  static constexpr std::string_view kRare = "noc";
+  static constexpr std::string_view kOther = "KEm";
+  const auto parse = [](std::string_view text, Letters& letters) -> Status {
+    letters.reset();
+    for (const char& given : text) {
+      if (fmt::format("A{}{}{}", kCommon, kRare, kOther).find(given) == std::string::npos) {
+        return ErrorText{"Invalid event class character. Use 'Ag$lshzxeKEtmdnoca'."};
+      }
+      for (const char letter : given == 'A' ? kCommon : std::string_view(&given, 1))
+        letters.set(static_cast<std::size_t>(letter));
+    }
+    return {};
+  };
+  const auto print = [](const Letters& letters) {
+    const auto chosen = [&](std::string_view all) {
+      std::string some(all);
+      std::erase_if(some, [&](char letter) { return !letters[static_cast<std::size_t>(letter)]; });
+      return some;
+    };
+    return (chosen(kCommon) == kCommon ? "A" : chosen(kCommon)) + chosen(kRare) + chosen(kOther);
+  };
+  return {parse, print};
+}
+
 Format<Policy> policy() {
   const auto parse = [](std::string_view text, Policy& value) -> Status {
     std::vector<std::string_view> names;

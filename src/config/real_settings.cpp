@@ -49,7 +49,33 @@ void add_cache_settings(std::vector<Setting>& table) {
   Section(table, &Settings::keyspace)
       .add("databases", &KeyspaceSettings::databases, integer(1, kMostDatabases), "How many databases there are.",
            Trait::Immutable)
-      .add("hz", &KeyspaceSettings::hz, clamped(1, 500), "Expiry cycles a second, from 1 to 500.");
+      .add("hz", &KeyspaceSettings::hz, clamped(1, 500), "Expiry cycles a second, from 1 to 500.")
+      .add("notify-keyspace-events", &KeyspaceSettings::notified, event_classes(),
+           "The classes of keyspace notification to publish, in Redis's letters.");
+}
+
+void add_value_settings(std::vector<Setting>& table) {
+  const Format<std::int64_t> count = integer<std::int64_t>();
+  const Format<std::uint64_t> size = memory(0, kLargestSize);
+  Section(table, &Settings::values)
+      .add("hash-max-listpack-entries hash-max-ziplist-entries", &ValueSettings::hash_entries, count,
+           "The most fields of a packed hash.")
+      .add("hash-max-listpack-value hash-max-ziplist-value", &ValueSettings::hash_value, size,
+           "The longest field or value of a packed hash.")
+      .add("set-max-intset-entries", &ValueSettings::set_integers, count,
+           "The most members of a packed set of integers.")
+      .add("set-max-listpack-entries", &ValueSettings::set_entries, count, "The most members of another packed set.")
+      .add("set-max-listpack-value", &ValueSettings::set_value, size, "The longest member of a packed set.")
+      .add("zset-max-listpack-entries zset-max-ziplist-entries", &ValueSettings::sorted_set_entries, count,
+           "The most members of a packed sorted set.")
+      .add("zset-max-listpack-value zset-max-ziplist-value", &ValueSettings::sorted_set_value, size,
+           "The longest member of a packed sorted set.")
+      .add("list-max-listpack-size list-max-ziplist-size", &ValueSettings::list_size,
+           integer(std::numeric_limits<int>::min()), "The most items of a packed list, or -1 to -5 for 4 to 64 KB.")
+      .add("stream-node-max-entries", &ValueSettings::stream_node_entries, count,
+           "Trimming a stream with `~` removes a multiple of this many entries.")
+      .add("hll-sparse-max-bytes", &ValueSettings::sparse_sketch_bytes, size,
+           "The size at which a HyperLogLog changes to its dense form of 12 KB.");
 }
 
 void add_connection_settings(std::vector<Setting>& table) {
@@ -79,6 +105,8 @@ void add_connection_settings(std::vector<Setting>& table) {
            "Idle seconds before TCP checks on a new client's peer; 0 for never.")
       .add("maxmemory-clients", &ClientSettings::memory_limit, client_memory_limit(),
            "The budget for all clients' buffers: a size, a percentage of `maxmemory`, `auto`, or 0 for none.")
+      .add("tracking-table-max-keys", &ClientSettings::tracked_keys, integer<std::int64_t>(),
+           "The most keys that CLIENT TRACKING remembers; 0 for no limit. Others are invalidated early.")
       .add("client-query-buffer-limit", &ClientSettings::input_limit, memory(kMiB, kLargestSize),
            "A client with more unprocessed input is closed.")
       .add("client-output-buffer-limit", &ClientSettings::output_limits, output_limits(),
@@ -100,6 +128,8 @@ void add_operation_settings(std::vector<Setting>& table) {
            "Arguments that a slow log entry keeps.")
       .add("slowlog-entry-max-string-len", &LatencySettings::slowlog_argument_size, memory(1, kLargestSize),
            "Bytes of each argument that a slow log entry keeps.")
+      .add("latency-monitor-threshold", &LatencySettings::monitor_millis, integer<Millis>(),
+           "Milliseconds from which LATENCY records a command or a slice; 0 for never.")
       .add("latency-tracking", &LatencySettings::tracking, boolean(), "Keeps a histogram of each command's times.")
       .add("latency-tracking-info-percentiles", &LatencySettings::percentiles, percentiles(),
            "The percentiles in INFO latencystats.", Trait::ManyWords);
@@ -128,6 +158,7 @@ void add_operation_settings(std::vector<Setting>& table) {
 std::vector<Setting> real_settings() {
   std::vector<Setting> table;
   add_cache_settings(table);
+  add_value_settings(table);
   add_connection_settings(table);
   add_operation_settings(table);
   return table;

@@ -79,6 +79,7 @@ void ClientBudget::forget(Client& client) {
   if (std::exchange(client.awaits_budget, false)) std::erase(waiters_, &client);
   client.input.reset();
   client.output.reset();
+  client.transaction.reset();
   count(client);
 }
 

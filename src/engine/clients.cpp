@@ -33,7 +33,10 @@ void Clients::drop(Client& client, std::string_view cause) {
 }
 
 void Clients::enforce_output_limit(Client& client) {
-  const OutputLimit& limit = settings_.output_limits[static_cast<std::size_t>(ClientClass::Normal)];
+  // Only a limit can hold back what a client is sent without asking.
+  const bool gets_pushes = client.subscriptions != nullptr || client.is_monitor;
+  const OutputLimit& limit =
+      settings_.output_limits[static_cast<std::size_t>(gets_pushes ? ClientClass::PubSub : ClientClass::Normal)];
   const std::size_t unsent = client.output.size();
   const bool over_soft = limit.soft != 0 && unsent >= limit.soft;
   client.over_soft_limit_since = over_soft ? std::min(client.over_soft_limit_since, time_.steady()) : kNever;
@@ -68,7 +71,9 @@ void Clients::step() {
 void Clients::review(Client& client) {
   enforce_output_limit(client);
   const Nanos timeout = settings_.idle_timeout_seconds * kSecond;
-  const bool waits_for_server = client.state == Client::State::Waiting || client.awaits_budget;
+  const bool waits_for_server = client.state == Client::State::Waiting || client.awaits_budget ||
+                                client.progress == Progress::Paused || client.subscriptions != nullptr ||
+                                client.is_monitor;
   if (timeout != 0 && !waits_for_server && time_.steady() - client.last_active > timeout) {
     log::verbose("Closing client {}, which has been idle for longer than the timeout", client.id);
     kill(client);

@@ -21,6 +21,8 @@ void CommandTable::add(const Command& command, std::string_view group) {
   KnownCommand& known = commands_.emplace_back(KnownCommand{command, group});
   if (!command.keys.all().empty()) known.first_key = static_cast<std::size_t>(command.keys.all()[0].first_key());
 
+  known.reads_collection = has(command.acl, Acl::List | Acl::Hash | Acl::Set | Acl::SortedSet | Acl::Stream | Acl::Geo);
+
   const std::string_view name = command.name;
   if (const std::size_t bar = name.find('|'); bar != std::string_view::npos) {
     find(name.substr(0, bar))->subcommands.push_back(&known);

@@ -2,6 +2,7 @@
 
 #include "winnow/base/log.h"
 #include "winnow/engine/engine.h"
+#include "winnow/values/look_ahead.h"
 
 namespace winnow {
 namespace {
@@ -47,11 +48,15 @@ void apply_reply_mode(Client& client, std::size_t reply_start) {
 
 Progress Dispatcher::run(Client& client) {
   const Nanos turn_end = engine_.time.refresh() + kTurnLength;
+  engine_.pushes.set_running_client(&client);
   while (true) {
     const std::optional<Progress> stop = execute_batch(client, turn_end);
     end_run(client);
     words_.clear();
-    if (stop) return *stop;
+    if (stop) {
+      engine_.pushes.set_running_client(nullptr);
+      return *stop;
+    }
     read_ahead(client);
     prefetch_entries(client);
   }
@@ -70,6 +75,7 @@ Progress Dispatcher::run(Client& client) {
   std::size_t count = 0;
   std::size_t key_count = 0;
   bool any_write = false;
+  batch_reads_collections_ = false;
   while (count < kBatchSize && !input.empty()) {
     const std::size_t first_word = words_.views.size();
     const std::size_t size_before = input.size();
@@ -78,7 +84,7 @@ Progress Dispatcher::run(Client& client) {
       client.partial = partial;
       if (outcome == RequestParser::Outcome::Malformed) {
         log::verbose("Closing client {}: {}", client.id, quote_word(parser.error()));
-        reply_error(client, parser.error());
+        engine_.executor.reply_error(client, parser.error());
         client.state = Client::State::Leaving;
       }
       break;
@@ -93,6 +99,7 @@ Progress Dispatcher::run(Client& client) {
     if (const std::size_t at = request.command->first_key; at != 0 && at < words.size()) {
       request.key = &(keys_[key_count++] = keyspace_.key(words[at]));
       any_write |= has(request.command->flags, Flag::Write);
+      batch_reads_collections_ |= request.command->reads_collection;
     } else if (has(request.command->flags, Flag::NoAuth | Flag::Admin)) {
       break;  // It may change the limits under which the next request is parsed.
     }
@@ -104,11 +111,46 @@ Progress Dispatcher::run(Client& client) {
   keyspace_.database(client.database).prefetch_buckets(batch_keys_, any_write);
 }
 
+// No command has run since the entries were sighted.
+[[gnu::noinline]] void Dispatcher::prefetch_elements() {
+  static_assert(kBatchSize <= kMostProbes);
+  std::array<Probe, kBatchSize> probes;
+  std::size_t count = 0;
+  for (const Request& request : batch_) {
+    if (request.key->sighted == nullptr || !request.command->reads_collection) continue;
+    const int element = request.command->element;
+    const std::size_t at = static_cast<std::size_t>(element) + (element < 0 ? request.word_count : 0);
+    probes[count++] = {request.key->sighted->value(),
+                       at != 0 && at < request.word_count ? words_of(request)[at] : std::string_view()};
+  }
+  winnow::prefetch_elements(std::span(probes).first(count));
+}
+
+// A command would remove all the overdue fields of its hash at once. Returns false if they take more than one turn.
+[[gnu::noinline]] bool Dispatcher::expire_fields_ahead(const Client& client, Nanos turn_end) {
+  ChangeSet& changes = engine_.executor.changes();
+  return std::ranges::all_of(batch_keys_, [&](const Key& key) {
+    bool has_more = true;
+    while (has_more && engine_.time.steady() < turn_end) {
+      has_more = changes.expire_some_fields(keyspace_.database(client.database), key);
+      changes.settle();
+      if (has_more) engine_.time.refresh();
+    }
+    return !has_more;
+  });
+}
+
 // Returns nothing if another batch should follow.
 std::optional<Progress> Dispatcher::execute_batch(Client& client, Nanos turn_end) {
   if (client.state != Client::State::Running) return Progress::Stopped;
   if (batch_.empty()) return Progress::NeedsInput;
   if (!engine_.budget.may_execute(client)) return Progress::Backlogged;
+
+  if (batch_reads_collections_) {
+    prefetch_elements();
+    const bool has_fields_due = keyspace_.database(client.database).has_fields_due(engine_.time.now());
+    if (has_fields_due && !expire_fields_ahead(client, turn_end)) return Progress::Yielded;
+  }
 
   const std::size_t count = batch_.size();
   const bool times_runs = static_cast<std::uint64_t>(engine_.settings.latency.slowlog_micros) >= kCoarseTimingMicros;
@@ -122,6 +164,7 @@ std::optional<Progress> Dispatcher::execute_batch(Client& client, Nanos turn_end
     if (client.replies != Client::Replies::On && request.word_count > 0) [[unlikely]]
       apply_reply_mode(client, reply_start);
     client.input.consume(request.size);
+    engine_.executor.follow_up();
 
     if (client.state != Client::State::Running) return Progress::Stopped;
     const bool run_goes_on = i + 1 < count && batch_[i + 1].command == request.command && run_.calls > 0 &&
@@ -142,29 +185,68 @@ inline std::optional<Progress> Dispatcher::execute(Client& client, const Request
     reject(client, request);
     return std::nullopt;
   }
-  KnownCommand& command = *request.command;
-  client.last_command = &command;
-  Call call(engine_, client, changes_, command, words_of(request), *request.key);
+  client.last_command = request.command;
+  if (client.transaction != nullptr || client.subscriptions != nullptr || engine_.pause.is_on()) [[unlikely]]
+    return execute_in_mode(client, request);
+  return perform(client, request);
+}
 
-  if (has(command.flags, Flag::Write)) {
-    std::size_t incoming = has(command.flags, Flag::DenyOom) ? request.size : 0;
-    if (command.growth != nullptr) incoming = std::max(incoming, command.growth(call));
-    if (const Room room = engine_.cache.evictor.free_memory_if_needed(incoming); room != Room::Ready) [[unlikely]] {
-      changes_.settle();
+[[gnu::noinline]] std::optional<Progress> Dispatcher::execute_in_mode(Client& client, const Request& request) {
+  KnownCommand& command = *request.command;
+  Executor& executor = engine_.executor;
+  Transaction* transaction = client.transaction.get();
+  if (transaction != nullptr && has(command.flags, Flag::NoMulti)) {
+    executor.refuse(client, &command, "ERR Command not allowed inside a transaction");
+    return std::nullopt;
+  }
+  if (client.subscriptions != nullptr && client.protocol == Protocol::Resp2 &&
+      !has(command.flags, Flag::WhileSubscribed)) {
+    executor.refuse(
+        client, &command,
+        fmt::format("ERR Can't execute '{}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are "
+                    "allowed in this context",
+                    command.name));
+    return std::nullopt;
+  }
+  if (engine_.pause.is_on()) {
+    const bool runs_transaction = transaction != nullptr && command.name == "exec";
+    if (engine_.pause.holds_back(client, runs_transaction ? transaction->flags() : command.flags))
+      return Progress::Paused;
+  }
+  if (transaction == nullptr || has(command.flags, Flag::NotQueued)) return perform(client, request);
+
+  // As in Redis, a write that would not fit now dooms the transaction. EXEC makes room for all of them again.
+  Call call(engine_, client, executor.changes(), command, words_of(request), *request.key);
+  const std::size_t needed = Executor::memory_needed(call, request.size);
+  executor.changes().settle();
+  const Room room = needed == 0 ? Room::Ready : engine_.cache.evictor.free_memory_if_needed(needed);
+  if (room == Room::Later) return Progress::Yielded;
+  if (room == Room::OutOfMemory) {
+    executor.refuse(client, &command, errors::kOutOfMemory.text);
+  } else {
+    if (!transaction->is_doomed) transaction->add(command, call.words(), needed);
+    client.reply().simple("QUEUED");
+  }
+  return std::nullopt;
+}
+
+[[gnu::always_inline]] inline std::optional<Progress> Dispatcher::perform(Client& client, const Request& request) {
+  KnownCommand& command = *request.command;
+  Executor& executor = engine_.executor;
+  Call call(engine_, client, executor.changes(), command, words_of(request), *request.key);
+
+  if (has(command.flags, Flag::Write) || command.growth != nullptr) {
+    const Room room = engine_.cache.evictor.free_memory_if_needed(Executor::memory_needed(call, request.size));
+    if (room != Room::Ready) [[unlikely]] {
+      executor.changes().settle();
       if (room == Room::Later) return Progress::Yielded;
-      ++command.stats.rejected;
-      reply_error(client, errors::kOutOfMemory.text);
+      executor.refuse(client, &command, errors::kOutOfMemory.text);
       return std::nullopt;
     }
   }
 
   const std::size_t reply_start = client.output.size();
-  if (const Status status = command.run(call); !status) [[unlikely]] {
-    client.output.truncate(reply_start);
-    ++command.stats.failed;
-    reply_error(client, status.message());
-  }
-  changes_.settle();
+  executor.run(call, command);
 
   // How long a reply is shows only once it is written. A read can be taken back and run again.
   if (client.output.size() - reply_start >= ClientBudget::kLight && has(command.flags, Flag::ReadOnly) &&
@@ -187,39 +269,24 @@ inline bool Dispatcher::is_admitted(const Client& client, const Request& request
   client.last_command = request.command;
 
   if (request.command != nullptr) {
-    ++request.command->stats.rejected;
-    if (request.command->arity.accepts(words.size())) reply_error(client, "NOAUTH Authentication required.");
-    else reply_error(client, errors::wrong_arity(request.command->name).message());
+    engine_.executor.refuse(client, request.command,
+                            request.command->arity.accepts(words.size())
+                                ? "NOAUTH Authentication required."
+                                : errors::wrong_arity(request.command->name).message());
   } else if (looks_like_http(words[0])) {
     // A web page can make a browser send commands in the body of a request.
     engine_.clients.drop(client, "it speaks HTTP, as in a cross-protocol attack");
   } else {
-    reply_error(client, unknown_command_error(engine_.commands, words));
+    engine_.executor.refuse(client, nullptr, unknown_command_error(engine_.commands, words));
   }
-}
-
-[[gnu::cold, gnu::noinline]] void Dispatcher::reply_error(Client& client, std::string_view message) {
-  engine_.stats.count_error(message);
-  client.reply().error(message);
 }
 
 void Dispatcher::end_run(Client& client) {
   if (run_.calls == 0) return;
   const auto [last, calls] = std::exchange(run_, {});
   const Nanos start = engine_.time.steady();
-  const Nanos duration = engine_.time.refresh() - start;
-
-  CommandStats& stats = last->command->stats;
-  stats.calls += calls;
-  stats.time += duration;
-  if (engine_.settings.latency.tracking) stats.latency.record(static_cast<std::uint64_t>(duration) / calls, calls);
-  client.commands += calls;
-  engine_.stats.commands += calls;
+  engine_.executor.count(client, *last->command, words_of(*last), calls, engine_.time.refresh() - start);
   engine_.stats.peak_memory = std::max(engine_.stats.peak_memory, keyspace_.heap().used());
-
-  // The calls before the last were brief.
-  if (engine_.slow_log.is_slow(duration) && !has(last->command->flags, Flag::SkipSlowlog)) [[unlikely]]
-    engine_.slow_log.add(client, words_of(*last), duration);
 }
 
 }  // namespace winnow

@@ -20,16 +20,26 @@ Engine::Engine(Settings initial, Origin started_from, const Environment& outside
       environment(outside),
       run_id(make_run_id(outside.entropy)),
       time(outside.clock),
-      cache{settings.keyspace, settings.eviction, time, outside.entropy(), outside.entropy()},
+      cache{settings.keyspace, settings.values, settings.eviction, time, outside.entropy(), outside.entropy()},
       scheduler(outside.clock),
       commands(families),
       slow_log(settings.latency, time),
+      latency_monitor(settings.latency, time),
       clients(settings.clients, time, stats),
       budget(settings, time, clients, stats),
-      waits(clients),
+      waits(clients, cache.keyspace.context().hasher),
+      pause(clients, cache.keyspace),
+      watches(cache.keyspace),
+      pushes(clients),
+      pubsub(pushes, cache.keyspace.context().hasher),
+      monitors(pushes, outside.clock),
+      tracking(settings.clients, cache.keyspace.context(), clients, pushes),
+      relay(*this),
+      executor(*this, cache.keyspace),
       exchange(*this, cache.keyspace) {
   cache.add_jobs_to(scheduler);
   scheduler.add(clients);
+  scheduler.add(tracking);
 }
 
 std::optional<Host::Refusal> Engine::change_settings(Settings next) {
@@ -39,6 +49,7 @@ std::optional<Host::Refusal> Engine::change_settings(Settings next) {
   log::set_level(settings.log.level);
   cache.evictor.settings_changed();
   budget.settings_changed();
+  relay.start();
   return std::nullopt;
 }
 
@@ -52,13 +63,23 @@ void Engine::reset_stats() {
   scheduler.reset_records();
 }
 
+void Engine::leave_modes(Client& client) {
+  executor.end_transaction(client);
+  pubsub.forget(client);
+  tracking.forget(client);
+  monitors.forget(client);
+}
+
 bool Engine::advance() {
   if (time.refresh() >= next_tick_) tick();
   waits.finish_due(time.steady());
+  if (time.steady() >= pause.deadline()) pause.end();
   exchange.serve(clients.take_woken());
-  const bool worked = scheduler.run_slice();
+  const std::optional<Scheduler::Slice> slice = scheduler.run_slice();
+  if (slice) latency_monitor.note(slice->job, slice->duration);
+  executor.follow_up();
   if (!cache.keyspace.lazy_free().pending()) waits.memory_freed();
-  return worked || clients.any_woken();
+  return slice || clients.any_woken();
 }
 
 void Engine::tick() {
@@ -67,6 +88,7 @@ void Engine::tick() {
     log::warning("The system clock stepped by {} ms. Keys keep the time that they had left.", step);
   }
   cache.tick();
+  relay.stop_if_unused();
   stats.sample(time.steady());
   budget.close_stalled_clients();
 }

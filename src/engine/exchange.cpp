@@ -99,7 +99,7 @@ void Exchange::receive(Client& client) {
   engine_.stats.bytes_in += *size;
   ++engine_.stats.reads;
 
-  if (client.input.size() >
+  if (client.input.size() + client.queued_bytes() >
       (engine_.is_authenticated(client) ? engine_.settings.clients.input_limit : kInputLimitBeforeAuth)) {
     ++engine_.stats.input_limit_disconnections;
     engine_.clients.drop(client, "its unprocessed input passed client-query-buffer-limit");
@@ -125,7 +125,9 @@ bool Exchange::has_more_to_do(Client& client) {
 }
 
 void Exchange::remove(Client& client) {
+  engine_.leave_modes(client);
   engine_.waits.forget(client);
+  engine_.pause.forget(client);
   engine_.budget.forget(client);
   engine_.clients.remove(client);
 }

@@ -9,7 +9,7 @@ MemoryReport MemoryReport::of(Engine& engine) {
   const Heap& heap = engine.cache.heap;
   std::size_t tables = 0;
   for (const Database* database : engine.cache.keyspace.occupied()) {
-    tables += database->keys().bytes() + database->expires().bytes();
+    tables += database->table_bytes();
   }
   const std::size_t active = Heap::used_when_empty() + heap.pages().active_bytes();
   return {

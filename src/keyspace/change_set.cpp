@@ -1,53 +1,77 @@
 #include "winnow/keyspace/change_set.h"
 
 #include "winnow/keyspace/write_key.h"
+#include "winnow/values/hash.h"
 
 namespace winnow {
 
-[[gnu::noinline]] void ChangeSet::expire(Database& database, Entry& entry, HashCode hash) {
-  WriteKey(*this, database, {entry.key(), hash}, &entry).erase(Event::Expired);
+[[gnu::noinline]] Entry* ChangeSet::without_the_overdue(Database& database, Entry& entry, const Key& key) {
+  if (entry.is_due(keyspace_.time().now())) {
+    if (!keyspace_.is_frozen) expire(database, entry, key.hash);
+    return nullptr;
+  }
+  if (entry.type() != Type::Hash) return &entry;
+  // The name may be a view of the entry, which can move.
+  const std::string name(key.name);
+  while (expire_some_fields(database, {name, key.hash})) {
+  }
+  return database.find({name, key.hash});
+}
+
+void ChangeSet::expire(Database& database, Entry& entry, HashCode hash) {
+  WriteKey(*this, database, {entry.key(), hash}, &entry).erase(events::kExpired);
   ++keyspace_.stats().expired_keys;
 }
 
+bool ChangeSet::expire_some_fields(Database& database, const Key& key) {
+  constexpr std::size_t kFieldsPerStep = 128;
+  WriteKey handle(*this, database, key, database.find(key));
+  if (!handle.exists() || handle.holds_other_than<Hash>()) return false;
+  Hash hash = handle.edit<Hash>(events::kFieldsExpired);
+  if (!hash.view().has_had_deadlines()) return false;
+
+  const std::size_t erased = hash.erase_due(keyspace_.time().now(), kFieldsPerStep);
+  keyspace_.stats().expired_fields += erased;
+  database.set_field_deadline(key.name, hash.view().earliest_deadline());
+  return erased == kFieldsPerStep;
+}
+
 void ChangeSet::evict(Database& database, Entry& entry, HashCode hash) {
-  WriteKey(*this, database, {entry.key(), hash}, &entry).erase(Event::Evicted);
+  WriteKey(*this, database, {entry.key(), hash}, &entry).erase(events::kEvicted);
   ++keyspace_.stats().evicted_keys;
 }
 
 void ChangeSet::flush(int database) {
-  announce_replacing(database);
+  if (keyspace_.observer_ != nullptr) keyspace_.observer_->before_replacing(keyspace_.database(database), nullptr);
   keyspace_.flush(database);
 }
 
 void ChangeSet::swap(int first, int second) {
   if (first == second) return;
-  announce_replacing(first);
-  announce_replacing(second);
+  if (keyspace_.observer_ != nullptr) {
+    keyspace_.observer_->before_replacing(keyspace_.database(first), &keyspace_.database(second));
+    keyspace_.observer_->before_replacing(keyspace_.database(second), &keyspace_.database(first));
+  }
   keyspace_.swap(first, second);
 }
 
-void ChangeSet::announce_replacing(int database) {
-  for (ChangeObserver* observer : keyspace_.observers_) observer->before_replacing(database);
+[[gnu::noinline]] void ChangeSet::keep_for_observer(const Database& database, const Key& key, const Event& event) {
+  records_.push_back({event, database.index(), key.name.size()});
+  names_ += key.name;
 }
 
-[[gnu::noinline]] void ChangeSet::record_for_observers(const Database& database, const Key& key, const Entry* entry,
-                                                       Event event) {
-  const auto [changed, first_of_key] = changed_keys_.insert({database.index(), std::string(key.name), key.hash});
-  records_.push_back({&*changed, event, first_of_key});
-  if (!first_of_key) return;
-  for (ChangeObserver* observer : keyspace_.observers_) observer->before_change(database.index(), key.name, entry);
-}
-
-[[gnu::noinline]] void ChangeSet::notify_observers() {
-  for (ChangeObserver* observer : keyspace_.observers_) {
-    for (const Record& record : records_) {
-      if (record.first_of_key) observer->key_changed(record.key->database, record.key->name);
-    }
-    for (const Record& record : records_)
-      observer->event_happened(record.key->database, record.key->name, record.event);
+[[gnu::noinline]] void ChangeSet::notify_observer() {
+  std::string_view names = names_;
+  for (const Noted& noted : records_) {
+    keyspace_.observer_->happened(noted.database, names.substr(0, noted.name_size), noted.event);
+    names.remove_prefix(noted.name_size);
   }
   records_.clear();
-  changed_keys_ = {};
+  names_.clear();
+  if (names_.capacity() > 64 * kKiB) {
+    records_.shrink_to_fit();
+    names_.shrink_to_fit();
+  }
 }
 
 }  // namespace winnow

@@ -6,7 +6,7 @@ namespace winnow {
 
 bool Compactor::has_too_many_holes() const {
   const std::size_t allowance = purging_ ? 0 : 256 * kKiB + heap_.used() / 64;
-  return heap_.movable().reclaimable() > allowance;
+  return heap_.movable().reclaimable() + heap_.held().reclaimable() > allowance;
 }
 
 void Compactor::review() {
@@ -21,7 +21,7 @@ void Compactor::purge() {
 }
 
 bool Compactor::pending() const {
-  return heap_.pages().has_surplus() || (compacting_ && !keyspace_.lazy_free().pending());
+  return heap_.pages().has_surplus() || (compacting_ && !keyspace_.lazy_free().holds_entries());
 }
 
 void Compactor::step() {
@@ -39,7 +39,7 @@ void Compactor::pay_for_new_pages() {
     compacting_ = has_too_many_holes();
     if (!compacting_) {
       paid_for_ = taken;
-    } else if (keyspace_.lazy_free().pending()) {
+    } else if (keyspace_.lazy_free().holds_entries()) {
       keyspace_.lazy_free().step();
       return;
     } else {
@@ -52,7 +52,9 @@ void Compactor::pay_for_new_pages() {
 
 std::size_t Compactor::empty_span() {
   ++emptied_spans_;
-  return heap_.movable().evacuate_span(keyspace_);
+  if (heap_.movable().reclaimable() >= heap_.held().reclaimable()) return heap_.movable().evacuate_span(keyspace_);
+  HeldBlocks owner(heap_);
+  return heap_.held().evacuate_span(owner);
 }
 
 }  // namespace winnow

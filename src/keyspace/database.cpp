@@ -2,18 +2,14 @@
 
 namespace winnow {
 
-Database::Database(int index, Heap& heap, const EntryTraits& traits, Random& random)
-    : epoch_(random.next() >> 1 | 1),
-      keys_(heap, traits, Dict::Deadlines::Ignored, random.next()),
-      expires_(heap, traits, Dict::Deadlines::Tracked, random.next()),
-      heap_(heap),
-      index_(index) {}
-
-Database::~Database() {
-  std::vector<void*> scratch;
-  while (dismantle_some(scratch)) {
-  }
-}
+Database::Database(int index, const ValueContext& context, const EntryTraits& traits)
+    : epoch_(context.salts.next() >> 1 | 1),
+      keys_(context.heap, traits, Dict::Deadlines::Ignored, context.salts.next()),
+      expires_(context.heap, traits, Dict::Deadlines::Tracked, context.salts.next()),
+      heap_(context.heap),
+      index_(index),
+      account_(context.heap),
+      expiring_hashes_(account_, context) {}
 
 void Database::prefetch_buckets(std::span<const Key> keys, bool for_writing) const {
   for (const Key& key : keys) keys_.prefetch_bucket(key.hash);
@@ -108,15 +104,23 @@ bool Database::follow_move(HashCode hash, const void* from, const Entry* to) {
   return true;
 }
 
-bool Database::dismantle_some(std::vector<void*>& scratch) {
-  scratch.clear();
-  const bool more_keys = keys_.drain_some(scratch);
-  for (void* item : scratch) {
-    auto* entry = static_cast<Entry*>(item);
-    release_owned(entry->value(), heap_);
-    heap_.release(entry->block(), entry->size());
+bool Database::drain_some(std::vector<void*>& entries) {
+  return keys_.drain_some(entries) || expires_.discard_some() || expiring_hashes_.discard_some();
+}
+
+void Database::set_field_deadline(std::string_view name, Millis deadline) {
+  if (deadline == kNoDeadline) expiring_hashes_.erase(name);
+  else expiring_hashes_.set({name, static_cast<double>(deadline)});
+  if (expiring_hashes_.empty()) {
+    earliest_field_deadline_ = std::numeric_limits<Millis>::max();
+  } else {
+    earliest_field_deadline_ = static_cast<Millis>(expiring_hashes_.front().score);
   }
-  return more_keys || expires_.discard_some();
+}
+
+void Database::lower_field_deadline(std::string_view name, Millis deadline) {
+  const std::optional<ScoredSet::Found> listed = expiring_hashes_.find(name);
+  if (!listed || static_cast<double>(deadline) < listed->score) set_field_deadline(name, deadline);
 }
 
 }  // namespace winnow

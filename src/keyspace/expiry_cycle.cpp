@@ -17,6 +17,15 @@ void ExpiryCycle::step() {
 }
 
 void ExpiryCycle::reclaim_some(Database& database, Millis time) {
+  if (database.expires().earliest_deadline_bound() < time) reclaim_some_keys(database, time);
+  if (database.has_fields_due(time)) {
+    const std::string name(database.first_expiring_hash());
+    changes_.expire_some_fields(database, keyspace_.key(name));
+  }
+  changes_.settle();
+}
+
+void ExpiryCycle::reclaim_some_keys(Database& database, Millis time) {
   due_.clear();
   hashes_.clear();
   database.collect_due(time, due_);
@@ -30,7 +39,6 @@ void ExpiryCycle::reclaim_some(Database& database, Millis time) {
     lag_ = std::max(lag_, keyspace_.time().now() - entry.deadline());
     changes_.expire(database, entry, hashes_[i]);
   }
-  changes_.settle();
 }
 
 }  // namespace winnow

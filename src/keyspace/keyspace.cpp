@@ -5,14 +5,23 @@
 
 namespace winnow {
 
-Keyspace::Keyspace(const KeyspaceSettings& settings, Heap& heap, const Timeline& time, UsageRecorder& usage,
-                   Random& random)
-    : settings_(settings), heap_(heap), time_(time), usage_(usage), random_(random), traits_(random) {
+Keyspace::Keyspace(const KeyspaceSettings& settings, const ValueSettings& value_settings, Heap& heap,
+                   const Timeline& time, UsageRecorder& usage, Random& random)
+    : settings_(settings),
+      time_(time),
+      usage_(usage),
+      traits_(random),
+      context_{heap, traits_.hasher(), random, value_settings},
+      lazy_free_(heap) {
   for (int index = 0; index < settings.databases; ++index) databases_.push_back(make_database(index));
 }
 
+Keyspace::~Keyspace() {
+  for (std::unique_ptr<Database>& database : databases_) lazy_free_.add(std::move(database));
+}
+
 std::unique_ptr<Database> Keyspace::make_database(int index) {
-  return std::make_unique<Database>(index, heap_, traits_, random_);
+  return std::make_unique<Database>(index, context_, traits_);
 }
 
 std::size_t Keyspace::key_count() const {

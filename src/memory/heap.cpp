@@ -14,7 +14,7 @@ std::size_t address_range() {
 
 }  // namespace
 
-Heap::Heap() : pages_(address_range()), movable_(pages_), fixed_(pages_) {}
+Heap::Heap() : pages_(address_range()), movable_(pages_), held_(pages_), fixed_(pages_) {}
 
 char* Heap::allocate_fixed(std::size_t bytes) {
   if (bytes >= kPageSize) return take_pages(bytes);
@@ -33,6 +33,7 @@ void Heap::release_fixed(char* block, std::size_t bytes) {
 
 void Heap::flush_caches() {
   movable_.flush_caches();
+  held_.flush_caches();
   fixed_.flush_caches();
 }
 

@@ -12,7 +12,13 @@ Done Reply::line(char marker, std::string_view text) {
   return {};
 }
 
-Done Reply::real(double value) { return decimal(fmt::format("{}", value)); }
+void Reply::move_to(std::size_t place, std::size_t header_start) {
+  std::array<char, kMaxHeader> header;
+  const std::size_t size = output_.view().copy(header.data(), header.size(), header_start);
+  char* start = output_.reserve(0) - (output_.size() - place);
+  std::memmove(start + size, start, header_start - place);
+  copy_bytes(start, {header.data(), size});
+}
 
 Done Reply::verbatim(std::string_view text) {
   if (!resp3_) return bulk(text);

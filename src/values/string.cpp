@@ -35,16 +35,22 @@ std::size_t String::growth_to(Value value, std::size_t size) {
 }
 
 void String::assign(std::string_view text) {
+  cell_.will_change();
   release_owned(cell_.value(), cell_.heap());
   if (text.size() <= kMaxPayload) copy_bytes(cell_.reshape(Encoding::Text, text.size()), text);
   else hold(LargeText::copy_of(text, text.size(), cell_.heap()));
 }
 
 void String::write_at(std::size_t offset, std::string_view text) {
-  const std::size_t old_size = size();
-  char* data = grow_to(std::max(old_size, offset + text.size()));
-  if (offset > old_size) std::memset(data + old_size, 0, offset - old_size);
-  copy_bytes(data + offset, text);
+  copy_bytes(pad_to(offset + text.size(), offset) + offset, text);
+}
+
+char* String::pad_to(std::size_t size, std::size_t zeros_end) {
+  cell_.will_change();
+  const std::size_t old_size = this->size();
+  char* data = grow_to(std::max(old_size, size));
+  if (zeros_end > old_size) std::memset(data + old_size, 0, zeros_end - old_size);
+  return data;
 }
 
 char* String::grow_to(std::size_t size) {

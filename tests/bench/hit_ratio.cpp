@@ -13,8 +13,8 @@ namespace {
 
 // Redis tells keys' ages apart only to the second, so a replay at full speed would make its LRU random.
 constexpr Nanos kReplayTime = 30 * kSecond;
-constexpr std::size_t kBatch = 200;
-constexpr std::size_t kValueSize = 200;
+constexpr std::size_t kRequestsAtOnce = 200;
+constexpr std::size_t kTraceValueSize = 200;
 
 std::vector<std::uint64_t> read_trace(const std::string& path) {
   const std::string text = harness::output_of({"xz", "--decompress", "--stdout", path});
@@ -45,7 +45,7 @@ class Replay {
 
     if (limit_ == 0 && keys < capacity_) return;
     if (limit_ == 0) limit_ = server_.control.info_number("used_memory");
-    limit_ += (capacity_ - keys) * static_cast<std::int64_t>(kValueSize) / 8;
+    limit_ += (capacity_ - keys) * static_cast<std::int64_t>(kTraceValueSize) / 8;
     server_.control.must({"CONFIG", "SET", "maxmemory", std::to_string(limit_)});
   }
 
@@ -64,9 +64,9 @@ class Replay {
 void replay_to_all(const std::vector<std::uint64_t>& trace, std::deque<Replay>& replays) {
   const SystemClock clock;
   const Nanos start = clock.steady();
-  const std::string value(kValueSize, 'v');
-  for (std::size_t at = 0; at < trace.size(); at += kBatch) {
-    const std::span batch = std::span(trace).subspan(at, std::min(kBatch, trace.size() - at));
+  const std::string value(kTraceValueSize, 'v');
+  for (std::size_t at = 0; at < trace.size(); at += kRequestsAtOnce) {
+    const std::span batch = std::span(trace).subspan(at, std::min(kRequestsAtOnce, trace.size() - at));
     std::string requests;
     for (const std::uint64_t key : batch)
       requests += harness::encode_request({"SET", fmt::format("key:{:012}", key), value, "NX"});

@@ -56,7 +56,7 @@ TEST_F(Administration, RewriteReportsWhyItCannot) {
 TEST_F(Administration, InfoCountsWhatHappened) {
   client.send_bytes("SET a 1 EX 10\r\nSET b x\r\nGET a\r\nGET c\r\nINCR b\r\nGET\r\n");
   client.take();
-  EXPECT_EQ(info("db0"), "keys=2,expires=1,avg_ttl=10000");
+  EXPECT_EQ(info("db0"), "keys=2,expires=1,avg_ttl=10000,subexpiry=0");
   EXPECT_EQ(info("keyspace_hits"), "1");
   EXPECT_EQ(info("keyspace_misses"), "1");
   EXPECT_EQ(info("errorstat_ERR"), "count=2");

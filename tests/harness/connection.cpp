@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <hiredis/hiredis.h>
+#include <unistd.h>
 
 #include <span>
 #include <stdexcept>
@@ -66,6 +67,21 @@ Answer Connection::read() {
   if (redisGetReply(context_.get(), &raw) != REDIS_OK) return {Answer::Kind::Closed, context_->errstr};
   const std::unique_ptr<void, void (*)(void*)> reply(raw, freeReplyObject);
   return to_answer(*static_cast<redisReply*>(raw));
+}
+
+Resp Connection::read_exactly() {
+  flush();
+  while (true) {
+    std::string_view rest = unread_;
+    if (std::optional<Resp> reply = Resp::read(rest)) {
+      unread_.erase(0, unread_.size() - rest.size());
+      return *std::move(reply);
+    }
+    std::array<char, 65536> bytes;
+    const ssize_t size = ::read(descriptor(), bytes.data(), bytes.size());
+    if (size <= 0) throw std::runtime_error("the server closed a connection");
+    unread_.append(bytes.data(), static_cast<std::size_t>(size));
+  }
 }
 
 int Connection::descriptor() const { return context_->fd; }

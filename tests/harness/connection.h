@@ -42,12 +42,16 @@ class Connection {
   void flush();
   Answer read();
 
+  // Bypasses hiredis, which knows no RESP3. Do not mix it with read().
+  Resp read_exactly();
+
   int descriptor() const;
 
  private:
   explicit Connection(redisContext* context);
 
   std::unique_ptr<redisContext, void (*)(redisContext*)> context_;
+  std::string unread_;
 };
 
 // The value of `field` in the text of INFO, or "" if there is none.

@@ -44,10 +44,7 @@ std::string Resp::text() const {
   switch (marker) {
     case '+':
     case ':': return bytes;
-    case '$': {
-      const std::string quoted = quote_word(bytes);
-      return quoted.starts_with('"') ? quoted : fmt::format("\"{}\"", quoted);
-    }
+    case '$': return in_quotes(bytes);
     case '*':
     case '~':
     case '>':

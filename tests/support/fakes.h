@@ -88,6 +88,7 @@ class FakeLink final : public Link {
   ~FakeLink() override { wire_->server_closed = true; }
 
   bool readable() const override { return wire_->has_input() || wire_->client_closed; }
+  bool is_ending() const override { return wire_->client_closed; }
   bool writable() const override { return wire_->to_client.size() < wire_->window; }
 
   std::optional<std::size_t> receive(std::span<char> room) override {

@@ -19,11 +19,15 @@ class Histogram {
 
   bool empty() const { return counts_.empty(); }
 
+  // In the ranges that end at or below `value`.
+  std::uint64_t count_up_to(std::uint64_t value) const;
   // The top of the range that holds the percentile.
   std::uint64_t percentile(double percent) const;
 
  private:
   static constexpr unsigned kPrecision = 5;
+
+  static std::uint64_t top_of(std::size_t range);
 
   std::vector<std::uint64_t> counts_;
 };

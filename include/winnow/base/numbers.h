@@ -30,6 +30,10 @@ inline std::optional<std::int64_t> parse_integer(std::string_view text) {
 // Accepts infinities; refuses NaN, spaces, and values out of range.
 std::optional<long double> parse_long_double(std::string_view text);
 
+std::optional<double> parse_double(std::string_view text);
+// All that strtod() takes but NaN: also leading spaces, numbers out of range, and nothing at all as 0.
+std::optional<double> parse_double_leniently(std::string_view text);
+
 // Writes at most kMaxIntegerDigits characters and returns their end.
 inline char* write_integer(char* to, std::int64_t value) {
   return std::to_chars(to, to + kMaxIntegerDigits, value).ptr;
@@ -43,6 +47,17 @@ class IntegerText {
 
  private:
   char digits_[kMaxIntegerDigits];
+  std::size_t size_;
+};
+
+// The fewest digits that read back as the same double, laid out as Redis does.
+class DoubleText {
+ public:
+  explicit DoubleText(double value);
+  std::string_view view() const { return {text_, size_}; }
+
+ private:
+  char text_[40];
   std::size_t size_;
 };
 

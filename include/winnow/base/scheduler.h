@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -35,8 +36,13 @@ class Scheduler {
 
   void add(Job& job) { records_.push_back({.job = &job}); }
 
-  // Returns false if no job was pending.
-  bool run_slice();
+  struct Slice {
+    std::string_view job;
+    Nanos duration;
+  };
+
+  // Returns nothing if no job was pending.
+  std::optional<Slice> run_slice();
 
   const std::vector<Record>& records() const { return records_; }
   void reset_records();

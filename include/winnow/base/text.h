@@ -44,6 +44,8 @@ std::optional<std::vector<std::string>> split_words(std::string_view line);
 
 // One line of printable ASCII that split_words() reads back as exactly `word`.
 std::string quote_word(std::string_view word);
+// The same, in quotes even where it could do without.
+std::string in_quotes(std::string_view word);
 
 // Takes the same time wherever the first difference is.
 bool equals_secret(std::string_view guess, std::string_view secret);

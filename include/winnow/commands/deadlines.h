@@ -6,6 +6,9 @@ namespace winnow {
 
 enum class TimeForm : std::uint8_t { Seconds, Milliseconds, UnixSeconds, UnixMilliseconds };
 
+// Takes EX, PX, EXAT or PXAT, if it is next and at least `values` more words follow.
+std::optional<TimeForm> accept_time_form(Args& args, std::size_t values);
+
 // In server time. Fails if it does not fit in 64 bits.
 Result<Millis> to_deadline(const Call& call, std::int64_t amount, TimeForm form);
 // The same, for commands that take only a positive amount.

@@ -46,6 +46,7 @@ struct ClientSettings {
   std::uint64_t input_limit = kGiB;
   OutputLimits output_limits = {{{}, {256 * kMiB, 64 * kMiB, 60}, {32 * kMiB, 8 * kMiB, 60}}};
   ClientMemoryLimit memory_limit;
+  std::int64_t tracked_keys = 1'000'000;
 };
 
 enum class Permission : std::uint8_t { No, Yes, Local };
@@ -61,6 +62,7 @@ struct LatencySettings {
   std::int64_t slowlog_length = 128;
   int slowlog_arguments = 32;
   std::uint64_t slowlog_argument_size = 128;
+  Millis monitor_millis = 0;
   bool tracking = true;
   std::vector<double> percentiles = {50, 99, 99.9};
 };
@@ -78,6 +80,7 @@ struct ProcessSettings {
 struct Settings {
   EvictionSettings eviction;
   KeyspaceSettings keyspace;
+  ValueSettings values;
   ProtocolSettings protocol;
   ListenSettings listen;
   ClientSettings clients;

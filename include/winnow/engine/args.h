@@ -51,6 +51,11 @@ class Args {
   std::int64_t integer_at_least(std::int64_t least, ErrorText error) {
     return integer_between(least, std::numeric_limits<std::int64_t>::max(), error);
   }
+  double real(ErrorText error = errors::kNotFloat) {
+    const std::optional<double> number = parse_double(text());
+    if (!number) fail(error);
+    return number.value_or(0);
+  }
   long double long_double(ErrorText error = errors::kNotFloat);
   // Returns whether the word is the first of the two.
   bool either(std::string_view first, std::string_view second);

@@ -18,10 +18,25 @@ enum class Lookup : std::uint8_t { Uncounted, Counted };
 // One run of one command: all that its handler sees. The arguments are views that end with the call.
 class Call : Pinned {
  public:
+  enum class Place : std::uint8_t {
+    TopLevel,
+    Inside,  // A step of a transaction.
+    Again,   // The client has been waiting, and a key has changed.
+  };
+
   // `known` is an argument whose hash was worked out for prefetching, if any.
   Call(Engine& engine, Client& client, ChangeSet& changes, const Command& command, std::span<std::string_view> words,
-       const Key& known)
-      : engine_(engine), client_(client), changes_(changes), command_(command), words_(words), known_(known) {}
+       const Key& known, Place place = Place::TopLevel)
+      : engine_(engine),
+        client_(client),
+        changes_(changes),
+        command_(command),
+        words_(words),
+        known_(known),
+        place_(place) {}
+
+  Place place() const { return place_; }
+  bool may_block() const { return place_ != Place::Inside; }
 
   Engine& engine() const { return engine_; }
   Client& client() const { return client_; }
@@ -56,8 +71,8 @@ class Call : Pinned {
   // All of these give null or nothing for a missing key. They differ in what they leave behind:
   // find() nothing, inspect() a hit or a miss, and read() also a use of the key.
   const Entry* find(const Key& key) const { return changes_.find_live(database(), key); }
-  const Entry* inspect(const Key& key) const { return counted(changes_.find_live(database(), key)); }
-  const Entry* read(const Key& key) const { return used(counted(changes_.find_live(database(), key))); }
+  const Entry* inspect(const Key& key) const { return counted(changes_.find_live(database(), key), key); }
+  const Entry* read(const Key& key) const { return used(counted(changes_.find_live(database(), key), key)); }
 
   template <typename T>
   Result<std::optional<typename T::View>> read(std::string_view name) const {
@@ -67,11 +82,20 @@ class Call : Pinned {
     return std::optional(T::view(entry->value()));
   }
 
+  // A missing collection reads as an empty one, and a missing stream as null.
+  template <typename T>
+  Result<typename T::View> view(std::string_view name) const {
+    const Entry* entry = read(key(name));
+    if (entry == nullptr) return typename T::View();
+    if (entry->type() != T::kType) return errors::kWrongType;
+    return T::view(entry->value());
+  }
+
   // For a key of any type.
   WriteKey write(const Key& key, Lookup lookup = Lookup::Uncounted) const { return write(database(), key, lookup); }
   WriteKey write(Database& database, const Key& key, Lookup lookup = Lookup::Uncounted) const {
     Entry* entry = used(changes_.find_live(database, key));
-    return {changes_, database, key, lookup == Lookup::Counted ? counted(entry) : entry};
+    return {changes_, database, key, lookup == Lookup::Counted ? counted(entry, key) : entry};
   }
   // Fails with WRONGTYPE; a missing key is not an error.
   template <typename T>
@@ -82,7 +106,8 @@ class Call : Pinned {
   }
 
  private:
-  Entry* counted(Entry* entry) const {
+  Entry* counted(Entry* entry, const Key& key) const {
+    if (entry == nullptr) changes_.remark(database(), key, events::kMiss);
     ++(entry != nullptr ? keyspace().stats().hits : keyspace().stats().misses);
     return entry;
   }
@@ -97,6 +122,7 @@ class Call : Pinned {
   const Command& command_;
   std::span<std::string_view> words_;
   const Key& known_;
+  Place place_;
 };
 
 template <typename Visit>

@@ -3,17 +3,18 @@
 #include <functional>
 #include <limits>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "winnow/base/byte_buffer.h"
 #include "winnow/base/clock.h"
 #include "winnow/engine/link.h"
+#include "winnow/engine/transaction.h"
 #include "winnow/resp/reply.h"
 #include "winnow/resp/request_parser.h"
+#include "winnow/values/value.h"
 
 namespace winnow {
-
-struct KnownCommand;
 
 inline constexpr Nanos kNever = std::numeric_limits<Nanos>::max();
 
@@ -23,16 +24,55 @@ enum class Progress : std::uint8_t {
   Yielded,     // Others get a turn first.
   Backlogged,  // Its replies have to be read first.
   OverBudget,  // Other clients' buffers have to shrink first.
-  Stopped,     // Its state is not Running.
+  Paused,
+  Stopped,  // Its state is not Running.
 };
 
 // A command that has run but whose reply is not due yet.
 struct Wait {
-  enum class For : std::uint8_t { FreedMemory, Replicas };
+  enum class For : std::uint8_t { FreedMemory, Replicas, Keys };
 
   For reason;
   Nanos deadline = kNever;
-  std::function<Done(Reply)> reply;
+  std::function<Done(Reply)> reply;  // For a wait on keys, the one at the deadline.
+
+  // The command runs again whenever one of the keys changes and is of this type.
+  std::vector<std::string> keys;
+  Type type = Type::String;
+  bool is_told_of_deletion = false;  // Then it runs whatever the key has become.
+  std::vector<std::string> words;
+
+  std::uint64_t ticket = 0;  // Its place in line.
+  bool is_muted = false;
+};
+
+struct WatchedKey {
+  std::string name;
+  int database;
+  bool existed;
+};
+
+enum class Topic : std::uint8_t { Channel, Pattern, Shard };
+
+struct Subscriptions {
+  using Names = std::set<std::string>;
+  std::array<Names, 3> names;
+
+  Names& of(Topic topic) { return names[static_cast<std::size_t>(topic)]; }
+};
+
+struct TrackingOptions {
+  std::int64_t redirect = 0;
+  bool broadcasts = false;
+  bool opts_in = false;
+  bool opts_out = false;
+  bool ignores_own_writes = false;
+  std::set<std::string> prefixes;
+
+  bool has_exception = false;  // CLIENT CACHING has reversed the default for now.
+  bool redirect_is_broken = false;
+
+  bool remembers_reads() const { return !broadcasts && opts_in == has_exception; }
 };
 
 // Everything that the server knows about one connection.
@@ -48,6 +88,11 @@ struct Client : Pinned {
   Reply reply() { return {output, protocol}; }
   bool is_closing() const { return state == State::Leaving || state == State::Killed; }
 
+  std::size_t subscription_count(Topic topic) const {
+    return subscriptions == nullptr ? 0 : subscriptions->of(topic).size();
+  }
+  std::size_t queued_bytes() const { return transaction == nullptr ? 0 : transaction->bytes(); }
+
   // What every request touches comes first.
   std::unique_ptr<Link> link;
   ByteBuffer input;
@@ -60,13 +105,19 @@ struct Client : Pinned {
   bool authenticated = false;
   bool no_touch = false;
   bool no_evict = false;
+  bool is_monitor = false;
+  bool watch_failed = false;
   bool woken = false;
   bool awaits_budget = false;
   bool input_ended = false;
   bool output_ended = false;
   int database = 0;
+  // Each is null while the client is not in that mode.
+  std::unique_ptr<Transaction> transaction;
+  std::unique_ptr<Subscriptions> subscriptions;
+  std::unique_ptr<TrackingOptions> tracking;
   std::size_t held = 0;  // Its buffers' bytes, as last counted toward the budget.
-  const KnownCommand* last_command = nullptr;
+  KnownCommand* last_command = nullptr;
   Nanos last_active = 0;
   std::uint64_t commands = 0;
   std::uint64_t bytes_in = 0;
@@ -76,6 +127,7 @@ struct Client : Pinned {
   Nanos created = 0;
   Nanos over_soft_limit_since = kNever;
   std::unique_ptr<Wait> wait;
+  std::vector<WatchedKey> watched;
   Peer peer;
   std::string name;
   std::string library_name;

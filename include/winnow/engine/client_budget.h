@@ -31,7 +31,7 @@ class ClientBudget : Pinned {
 
   // Call after each turn.
   void count(Client& client) {
-    const std::size_t held = client.input.capacity() + client.output.capacity();
+    const std::size_t held = client.input.capacity() + client.output.capacity() + client.queued_bytes();
     if ((held | client.held) != 0) [[unlikely]]
       recount(client, held);
     if (pass_holder_ == &client) [[unlikely]]

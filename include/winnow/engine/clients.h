@@ -26,6 +26,11 @@ class Clients final : public Job {
   // Only at a safe point, when nothing up the stack refers to the client.
   void remove(Client& client);
   const ById& all() const { return clients_; }
+  // Null if it has gone.
+  Client* find(std::int64_t id) const {
+    const auto found = clients_.find(id);
+    return found == clients_.end() ? nullptr : found->second.get();
+  }
 
   // Safe at any time.
   void kill(Client& client);

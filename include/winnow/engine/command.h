@@ -24,7 +24,7 @@ constexpr Arity exactly(int words) { return {words}; }
 constexpr Arity at_least(int words) { return {-words}; }
 
 // In the order of kFlagNames.
-enum class Flag : std::uint16_t {
+enum class Flag : std::uint32_t {
   None = 0,
   Write = 1 << 0,
   ReadOnly = 1 << 1,
@@ -40,7 +40,11 @@ enum class Flag : std::uint16_t {
   NoAuth = 1 << 11,
   NoMulti = 1 << 12,
   AllowBusy = 1 << 13,
-  Brief = 1 << 14,  // Not called fast by Redis, but as quick whenever its request and reply are small.
+  // COMMAND does not show the rest.
+  Brief = 1 << 14,            // Not called fast by Redis, but as quick whenever its request and reply are small.
+  MayReplicate = 1 << 15,     // Not a write, but paused like one.
+  WhileSubscribed = 1 << 16,  // Allowed to a subscriber that speaks RESP2.
+  NotQueued = 1 << 17,        // Runs at once even after MULTI.
 };
 template <>
 inline constexpr bool kIsFlags<Flag> = true;
@@ -90,6 +94,8 @@ struct Command {
   Flag flags = Flag::None;
   Acl acl = Acl::None;  // Without the categories that follow from the flags.
   KeySpecs keys;
+  // The word that names a field or member of the first key, for prefetching. Negative counts from the end.
+  int element = 0;
   Status (*run)(Call& call) = nullptr;
   // The memory that the command may take, if that can be much more than the size of its request.
   std::size_t (*growth)(Call& call) = nullptr;
@@ -101,6 +107,14 @@ struct Command {
     Command other = *this;
     other.name = other_name;
     other.summary = other_summary;
+    return other;
+  }
+
+  // A command that differs from this one only in what it does.
+  constexpr Command sibling(std::string_view other_name, Status (*other_run)(Call&),
+                            std::string_view other_summary) const {
+    Command other = renamed(other_name, other_summary);
+    other.run = other_run;
     return other;
   }
 

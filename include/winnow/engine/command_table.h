@@ -24,6 +24,7 @@ struct CommandStats {
 struct KnownCommand : Command {
   std::string_view group;
   std::size_t first_key = 0;  // The index of the word to prefetch, or 0.
+  bool reads_collection = false;
   CommandStats stats;
   std::vector<KnownCommand*> subcommands;
 

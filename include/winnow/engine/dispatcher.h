@@ -11,7 +11,7 @@ namespace winnow {
 // entries, and then executes them in order. Looking ahead changes no result, since it only gives hints.
 class Dispatcher : Pinned {
  public:
-  Dispatcher(Engine& engine, Keyspace& keyspace) : engine_(engine), keyspace_(keyspace), changes_(keyspace) {}
+  Dispatcher(Engine& engine, Keyspace& keyspace) : engine_(engine), keyspace_(keyspace) {}
 
   // The three steps of a client's turn. The memory that each asks for arrives while the caller does other
   // work, which must not run commands or touch this client's input.
@@ -37,10 +37,14 @@ class Dispatcher : Pinned {
   };
 
   std::optional<Progress> execute_batch(Client& client, Nanos turn_end);
+  void prefetch_elements();
+  bool expire_fields_ahead(const Client& client, Nanos turn_end);
   std::optional<Progress> execute(Client& client, const Request& request);
+  std::optional<Progress> execute_in_mode(Client& client, const Request& request);
+  std::optional<Progress> perform(Client& client, const Request& request);
   bool is_admitted(const Client& client, const Request& request) const;
   void reject(Client& client, const Request& request);
-  void reply_error(Client& client, std::string_view message);
+
   void end_run(Client& client);
 
   std::span<std::string_view> words_of(const Request& request) {
@@ -49,11 +53,12 @@ class Dispatcher : Pinned {
 
   Engine& engine_;
   Keyspace& keyspace_;
-  ChangeSet changes_;
+
   ParsedWords words_;
   Run run_;
   std::span<Request> batch_;
   std::span<Key> batch_keys_;
+  bool batch_reads_collections_ = false;
   std::array<Request, kBatchSize> requests_{};
   std::array<Key, kBatchSize> keys_{};
 };

@@ -4,11 +4,19 @@
 #include <string>
 
 #include "winnow/base/files.h"
+#include "winnow/engine/change_relay.h"
 #include "winnow/engine/client_budget.h"
 #include "winnow/engine/exchange.h"
+#include "winnow/engine/executor.h"
 #include "winnow/engine/host.h"
+#include "winnow/engine/latency_monitor.h"
+#include "winnow/engine/monitors.h"
+#include "winnow/engine/pause.h"
+#include "winnow/engine/pubsub.h"
 #include "winnow/engine/slow_log.h"
+#include "winnow/engine/tracking.h"
 #include "winnow/engine/waits.h"
+#include "winnow/engine/watches.h"
 #include "winnow/eviction/cache.h"
 
 namespace winnow {
@@ -40,11 +48,13 @@ class Engine : Pinned {
   // All or nothing.
   std::optional<Host::Refusal> change_settings(Settings next);
   void reset_stats();
+  // Ends the client's transaction, WATCHes, subscriptions, tracking and monitoring.
+  void leave_modes(Client& client);
 
   // Does what is due apart from links' events: timeouts, the tick, the woken clients and one slice.
   // Returns whether there may be more; if not, nothing is due before next_deadline().
   bool advance();
-  Nanos next_deadline() const { return std::min(next_tick_, waits.next_deadline()); }
+  Nanos next_deadline() const { return std::min({next_tick_, waits.next_deadline(), pause.deadline()}); }
 
   const Settings& settings = settings_;
   const Origin origin;
@@ -56,9 +66,18 @@ class Engine : Pinned {
   Scheduler scheduler;
   CommandTable commands;
   SlowLog slow_log;
+  LatencyMonitor latency_monitor;
   Clients clients;
   ClientBudget budget;
   Waits waits;
+  Pause pause;
+  Watches watches;
+  Pushes pushes;
+  PubSub pubsub;
+  Monitors monitors;
+  Tracking tracking;
+  ChangeRelay relay;
+  Executor executor;
   Exchange exchange;
 
  private:

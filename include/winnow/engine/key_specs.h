@@ -23,6 +23,7 @@ enum class Access : std::uint8_t {
   Create,  // Writes the key only if it is missing.
   Overwrite,
   Remove,
+
 };
 
 // The flags that Redis's key specifications use for it.
@@ -36,6 +37,11 @@ struct KeySpec {
   int step = 1;
   bool counted = false;  // The word at `first` says how many keys follow it.
 
+  // If set, `first` counts from the word after this one, which may be missing. The search starts at `search_from`.
+  std::string_view keyword;
+  int search_from = 0;
+  bool takes_half = false;  // Of the words from `first` to `last`, only the first half are keys.
+
   constexpr int first_key() const { return counted ? first + 1 : first; }
 };
 
@@ -44,11 +50,12 @@ class KeySpecs {
   constexpr KeySpecs() = default;
   constexpr KeySpecs(KeySpec only) : specs_{only}, count_(1) {}
   constexpr KeySpecs(KeySpec first, KeySpec second) : specs_{first, second}, count_(2) {}
+  constexpr KeySpecs(KeySpec first, KeySpec second, KeySpec third) : specs_{first, second, third}, count_(3) {}
 
   constexpr std::span<const KeySpec> all() const { return {specs_.data(), count_}; }
 
  private:
-  std::array<KeySpec, 2> specs_{};
+  std::array<KeySpec, 3> specs_{};
   std::size_t count_ = 0;
 };
 
@@ -56,6 +63,13 @@ constexpr KeySpec key_at(int index, Access access) { return {access, index}; }
 constexpr KeySpec keys_between(int first, int last, Access access) { return {access, first, last - first}; }
 constexpr KeySpec keys_from(int first, Access access, int step = 1) { return {access, first, -1, step}; }
 constexpr KeySpec keys_counted_at(int index, Access access, int step = 1) { return {access, index, 0, step, true}; }
+
+constexpr KeySpec key_after(std::string_view keyword, int search_from, Access access) {
+  return {.access = access, .keyword = keyword, .search_from = search_from};
+}
+constexpr KeySpec first_half_after(std::string_view keyword, int search_from, Access access) {
+  return {.access = access, .last = -1, .keyword = keyword, .search_from = search_from, .takes_half = true};
+}
 
 struct KeyUse {
   std::size_t index;

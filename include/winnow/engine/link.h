@@ -26,6 +26,8 @@ class Link : Pinned {
   // Whether receive() may have bytes, or the end, to report.
   virtual bool readable() const = 0;
   virtual bool writable() const = 0;
+  // Whether the peer is known to have closed, perhaps behind bytes that are still to be received.
+  virtual bool is_ending() const = 0;
 
   // Both return how many bytes moved, which may be 0, or nothing if that direction has ended.
   virtual std::optional<std::size_t> receive(std::span<char> room) = 0;

@@ -9,12 +9,13 @@ namespace winnow {
 class Cache : Pinned {
  public:
   // The two seeds are apart so that nothing a client can observe of the second gives away the hash's secret.
-  Cache(const KeyspaceSettings& keyspace_settings, const EvictionSettings& eviction_settings, const Timeline& time,
-        std::uint64_t hash_seed, std::uint64_t sampling_seed)
+  Cache(const KeyspaceSettings& keyspace_settings, const ValueSettings& value_settings,
+        const EvictionSettings& eviction_settings, const Timeline& time, std::uint64_t hash_seed,
+        std::uint64_t sampling_seed)
       : random(sampling_seed),
         secret_random_(hash_seed),
         usage(eviction_settings, time, random),
-        keyspace(keyspace_settings, heap, time, usage, secret_random_),
+        keyspace(keyspace_settings, value_settings, heap, time, usage, secret_random_),
         expiry(keyspace),
         compactor(keyspace),
         evictor(eviction_settings, keyspace, usage, expiry, compactor, random),

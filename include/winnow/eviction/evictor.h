@@ -40,7 +40,7 @@ class Evictor final : public Job {
   void reset_stats();
 
  private:
-  bool can_evict() const { return settings_.maxmemory != 0 && picker_.has_victims(); }
+  bool can_evict() const { return settings_.maxmemory != 0 && !keyspace_.is_frozen && picker_.has_victims(); }
   Room make_room(std::size_t incoming);
   Room free_down_to(std::size_t target);
   bool free_something();

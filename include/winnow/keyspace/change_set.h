@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <unordered_set>
 #include <vector>
 
 #include "winnow/keyspace/keyspace.h"
@@ -9,64 +8,60 @@
 namespace winnow {
 
 // The changes of one command, or of one round of expiry or eviction. Every change to data is recorded in
-// one, and settle() then tells the observers. With no observer, recording is a count and a branch.
+// one, and settle() then tells the observer. With no observer, recording is a count and a branch.
 class ChangeSet : Pinned {
  public:
   explicit ChangeSet(Keyspace& keyspace) : keyspace_(keyspace) {}
 
   Keyspace& keyspace() const { return keyspace_; }
 
-  // Null if the key is missing. An overdue key is removed here, which is why reads need a change set too.
+  // Null if the key is missing. An overdue key or field is removed here, which is why reads need a change set too.
   Entry* find_live(Database& database, const Key& key) {
     Entry* entry = database.find(key);
-    if (entry == nullptr || !entry->is_due(keyspace_.time().now())) [[likely]]
+    const Millis now = keyspace_.time().now();
+    if (entry == nullptr || !(entry->is_due(now) || database.has_fields_due(now))) [[likely]]
       return entry;
-    expire(database, *entry, key.hash);
-    return nullptr;
+    return without_the_overdue(database, *entry, key);
   }
 
   void expire(Database& database, Entry& entry, HashCode hash);
+  // Removes up to a step's worth of a hash's overdue fields. Returns whether there may be more.
+  bool expire_some_fields(Database& database, const Key& key);
   void evict(Database& database, Entry& entry, HashCode hash);
   void flush(int database);
   void swap(int first, int second);
 
+  // For an event that changes nothing.
+  void remark(const Database& database, const Key& key, const Event& event) {
+    if (keyspace_.observer_ != nullptr) [[unlikely]]
+      keep_for_observer(database, key, event);
+  }
+
   void settle() {
     if (!records_.empty()) [[unlikely]]
-      notify_observers();
+      notify_observer();
   }
 
  private:
   friend class WriteKey;
 
-  struct ChangedKey {
-    int database;
-    std::string name;
-    HashCode hash;
-
-    bool operator==(const ChangedKey&) const = default;
-    struct Hashing {
-      std::size_t operator()(const ChangedKey& key) const noexcept { return key.hash; }
-    };
-  };
-
-  struct Record {
-    const ChangedKey* key;
+  struct Noted {
     Event event;
-    bool first_of_key;
+    int database;
+    std::size_t name_size;
   };
 
-  void record(const Database& database, const Key& key, const Entry* entry, Event event) {
+  void record(const Database& database, const Key& key, const Event& event) {
     ++keyspace_.change_count_;
-    if (!keyspace_.observers_.empty()) [[unlikely]]
-      record_for_observers(database, key, entry, event);
+    remark(database, key, event);
   }
-  void record_for_observers(const Database& database, const Key& key, const Entry* entry, Event event);
-  void notify_observers();
-  void announce_replacing(int database);
+  Entry* without_the_overdue(Database& database, Entry& entry, const Key& key);
+  void keep_for_observer(const Database& database, const Key& key, const Event& event);
+  void notify_observer();
 
   Keyspace& keyspace_;
-  std::vector<Record> records_;
-  std::unordered_set<ChangedKey, ChangedKey::Hashing> changed_keys_;
+  std::vector<Noted> records_;
+  std::string names_;  // Of the records' keys, end to end.
 };
 
 }  // namespace winnow

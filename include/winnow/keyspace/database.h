@@ -2,6 +2,7 @@
 
 #include "winnow/containers/dict.h"
 #include "winnow/keyspace/entry.h"
+#include "winnow/values/scored_set.h"
 
 namespace winnow {
 
@@ -18,6 +19,7 @@ class EntryTraits final : public ItemTraits {
  public:
   explicit EntryTraits(Random& random) : hasher_(random) {}
 
+  const Hasher& hasher() const { return hasher_; }
   Key key(std::string_view name) const { return {name, hasher_(name)}; }
   HashCode hash_of(const void* entry) const override { return hasher_(static_cast<const Entry*>(entry)->key()); }
   Millis deadline_of(const void* entry) const override { return static_cast<const Entry*>(entry)->deadline(); }
@@ -37,8 +39,8 @@ class Database : Pinned {
     Millis deadline;
   };
 
-  Database(int index, Heap& heap, const EntryTraits& traits, Random& random);
-  ~Database();
+  // Only LazyFree can free the entries.
+  Database(int index, const ValueContext& context, const EntryTraits& traits);
 
   int index() const { return index_; }
   const Dict& keys() const { return keys_; }
@@ -61,7 +63,14 @@ class Database : Pinned {
   // See Dict::collect_due().
   void collect_due(Millis now, std::vector<void*>& entries) { expires_.collect_due(now, entries); }
 
+  // Each hash with field TTLs is listed under a time before which none of them is due.
+  bool has_fields_due(Millis now) const { return earliest_field_deadline_ < now; }
+  std::size_t expiring_hash_count() const { return expiring_hashes_.size(); }
+  std::string_view first_expiring_hash() const { return expiring_hashes_.front().member; }
+  std::size_t table_bytes() const { return keys_.bytes() + expires_.bytes() + account_.bytes(); }
+
  private:
+  friend class ChangeSet;
   friend class Keyspace;
   friend class LazyFree;
   friend class WriteKey;
@@ -76,8 +85,12 @@ class Database : Pinned {
 
   // Returns false if the entry is not one of this database's.
   bool follow_move(HashCode hash, const void* from, const Entry* to);
-  // Frees a hundred or so entries of a database that is no longer in use. Returns false once it is empty.
-  bool dismantle_some(std::vector<void*>& scratch);
+  // Dismantles a database that is no longer in use, appending a hundred or so entries. Returns false when done.
+  bool drain_some(std::vector<void*>& entries);
+
+  // kNoDeadline takes the hash off the list.
+  void set_field_deadline(std::string_view name, Millis deadline);
+  void lower_field_deadline(std::string_view name, Millis deadline);
 
   Entry* allocate(std::string_view key, const Shape& shape, Usage usage);
   Entry* relocate(Entry* entry, HashCode hash, const Shape& shape, std::size_t kept);
@@ -86,11 +99,14 @@ class Database : Pinned {
   void note_new_deadline(const Entry* entry, HashCode hash, Millis old_deadline);
 
   std::uint64_t epoch_;  // Moves on whenever an entry leaves its address. Never 0, and unlike any other database's.
+  Millis earliest_field_deadline_ = std::numeric_limits<Millis>::max();
   Dict keys_;
   Dict expires_;
   Heap& heap_;
   Uint128 deadline_sum_ = 0;
   int index_;
+  Account account_;
+  ScoredSet expiring_hashes_;
 };
 
 }  // namespace winnow

@@ -9,7 +9,7 @@
 
 namespace winnow {
 
-inline constexpr Millis kNoDeadline = -1;
+class Database;
 
 // What the eviction policy remembers about a key. Only the eviction layer gives it meaning.
 using Usage = std::uint32_t;

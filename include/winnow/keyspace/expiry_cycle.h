@@ -7,9 +7,9 @@
 
 namespace winnow {
 
-// Removes overdue keys that nobody reads. A cycle starts `hz` times a second and goes on, in steps, until
-// every key that was due at its start is gone. Its cost depends on how many those are, not on how many keys
-// have a TTL.
+// Removes overdue keys and hash fields that nobody reads. A cycle starts `hz` times a second and goes on, in steps,
+// until every key that was due at its start is gone. Its cost depends on how many those are, not on how many keys have
+// a TTL.
 class ExpiryCycle final : public Job {
  public:
   explicit ExpiryCycle(Keyspace& keyspace) : keyspace_(keyspace), changes_(keyspace) {}
@@ -39,8 +39,9 @@ class ExpiryCycle final : public Job {
   static constexpr int kWritesPerStep = 64;
 
   Database* database_due_before(Millis time) const {
+    if (keyspace_.is_frozen) return nullptr;
     for (Database* database : keyspace_.occupied()) {
-      if (database->expires().earliest_deadline_bound() < time) return database;
+      if (database->expires().earliest_deadline_bound() < time || database->has_fields_due(time)) return database;
     }
     return nullptr;
   }
@@ -50,6 +51,7 @@ class ExpiryCycle final : public Job {
     return database != nullptr;
   }
   void reclaim_some(Database& database, Millis time);
+  void reclaim_some_keys(Database& database, Millis time);
 
   Keyspace& keyspace_;
   Nanos next_start_ = 0;

@@ -8,7 +8,7 @@
 namespace winnow {
 
 // The only route to changing a key. It lives for one command. Opening a key changes nothing, so a command
-// that fails or finds nothing to do disturbs no observer: call the methods below once the change is certain.
+// that fails or finds nothing to do disturbs no observer.
 //
 // A change may move the entry, which ends all views of its value. Two handles to one key stay in step.
 class WriteKey final : private ValueCell {
@@ -16,6 +16,11 @@ class WriteKey final : private ValueCell {
   // `entry` is what the key holds now, or null.
   WriteKey(ChangeSet& changes, Database& database, const Key& key, Entry* entry)
       : changes_(changes), database_(database), key_(key), entry_(entry), seen_(keyspace().change_count()) {}
+  WriteKey(const WriteKey&) = default;
+  // Deletes the key if edits left it an empty collection.
+  ~WriteKey() {
+    if (was_edited_) erase_if_emptied();
+  }
 
   // Null when the key is missing.
   const Entry* peek() const { return entry(); }
@@ -26,40 +31,49 @@ class WriteKey final : private ValueCell {
   bool holds_other_than() const {
     return exists() && entry()->type() != T::kType;
   }
+
   // The key must not hold another type.
   template <typename T>
   std::optional<typename T::View> view() const {
     return exists() ? std::optional(T::view(entry()->value())) : std::nullopt;
   }
 
-  // Creates an empty T if the key is missing. The editor is valid while this handle is.
+  // The event is recorded, and a missing key created, only when the editor first changes something. The editor is
+  // valid while this handle is; after another edit(), its changes count as that event.
   template <typename T>
-  T edit(Event event) {
-    record(event);
-    if (entry_ == nullptr) create({T::kEmptyEncoding, 0, kNoDeadline});
+  T edit(const Event& event) {
+    coming_event_ = event;
+    is_event_coming_ = true;
+    empty_encoding_ = T::kEmptyEncoding;
     return T(*this);
   }
 
-  // Replaces whatever the key holds. A deadline also records Event::Expire, unless it is the one the key had.
-  void assign(std::string_view text, Millis deadline, Event event) {
+  static constexpr Millis kSameDeadline = -2;
+  // Replaces whatever the key holds. A new deadline also records events::kExpire.
+  void assign(std::string_view text, Millis deadline, const Event& event) {
     if (text.size() > kMaxPayload) [[unlikely]]
       assign_large(text, deadline, event);
     else put({Encoding::Text, text}, deadline, event);
   }
 
+  // Replaces whatever the key holds and its deadline. An empty collection deletes the key.
+  void assign(DetachedValue& value, const Event& event);
+
   // These need the key to exist.
   void expire_at(Millis deadline);
   void persist();
-  void erase(Event event);
+  void erase(const Event& event);
 
   // Both replace whatever the key holds with another key's value and deadline.
-  void copy_from(const Entry& source, Event event);
-  void move_from(WriteKey& source, Event source_event, Event event);
+  void copy_from(const Entry& source, const Event& event);
+  void move_from(WriteKey& source, const Event& source_event, const Event& event);
 
  private:
-  Value value() const override { return entry_->value(); }
+  Value value() const override { return exists() ? entry_->value() : Value{empty_encoding_, {}}; }
+  const ValueContext& context() const override { return keyspace().context(); }
+  void will_change() override;
   char* reshape(Encoding encoding, std::size_t payload_size) override;
-  Heap& heap() const override { return keyspace().heap(); }
+  void field_will_expire(Millis deadline) override { database_.lower_field_deadline(key_.name, deadline); }
 
   Keyspace& keyspace() const { return changes_.keyspace(); }
 
@@ -70,24 +84,33 @@ class WriteKey final : private ValueCell {
   }
   void look_up_again() const;
 
-  void record(Event event) {
-    changes_.record(database_, key_, entry(), event);
+  void record(const Event& event) {
+    if (exists()) entry_->set_usage(keyspace().usage_.modified(entry_->usage()));
+    changes_.record(database_, key_, event);
     seen_ = keyspace().change_count();
-    if (entry_ != nullptr) entry_->set_usage(keyspace().usage_.modified(entry_->usage()));
   }
+  void record_replacing(Encoding encoding, const Event& event);
 
-  void assign_large(std::string_view text, Millis deadline, Event event);
-  void put(Value value, Millis deadline, Event event);
+  void assign_large(std::string_view text, Millis deadline, const Event& event);
+  void put(Value value, Millis deadline, const Event& event);
   void replace_value(Value value, Millis deadline);
+  void note_field_deadlines();
   void create(const Database::Shape& shape);
-  void change_deadline(Millis deadline, Event event);
+  void change_deadline(Millis deadline, const Event& event);
+  void forget_field_deadlines();
+  void drop_value();
   void remove_entry();
+  void erase_if_emptied();
 
   ChangeSet& changes_;
   Database& database_;
   Key key_;
   mutable Entry* entry_;
   mutable std::uint64_t seen_;  // The keyspace's change count when entry_ was last known to be right.
+  bool was_edited_ = false;
+  bool is_event_coming_ = false;
+  Encoding empty_encoding_ = Encoding::Text;
+  Event coming_event_;
 };
 
 }  // namespace winnow

@@ -28,6 +28,18 @@ class Heap : Pinned {
     else return_pages(block, bytes);
   }
 
+  // The same for a block that HeldBlocks can repoint; see Account.
+  char* allocate_held(std::size_t bytes) {
+    return bytes <= kLargestSlabBlock ? held_.allocate(bytes) : take_pages(bytes);
+  }
+  void release_held(char* block, std::size_t bytes) {
+    if (bytes <= kLargestSlabBlock) held_.release(block, bytes);
+    else return_pages(block, bytes);
+  }
+
+  static constexpr std::size_t fixed_block_size(std::size_t bytes) {
+    return bytes < kPageSize ? block_size(bytes) : round_up(bytes, kPageSize);
+  }
   // A block that stays put. It starts on a cache line if its size is a whole number of them.
   char* allocate_fixed(std::size_t bytes);
   void release_fixed(char* block, std::size_t bytes);
@@ -38,15 +50,18 @@ class Heap : Pinned {
   }
 
   // The bytes of all live blocks, each at its real size, and of the heap's own fixed part.
-  std::size_t used() const { return used_when_empty() + movable_.used() + other_used_; }
+  std::size_t used() const { return used_when_empty() + movable_.used() + held_.used() + other_used_; }
   static constexpr std::size_t used_when_empty() { return sizeof(Heap); }
-  std::size_t bookkeeping_bytes() const { return movable_.bookkeeping_bytes() + fixed_.bookkeeping_bytes(); }
+  std::size_t bookkeeping_bytes() const {
+    return movable_.bookkeeping_bytes() + held_.bookkeeping_bytes() + fixed_.bookkeeping_bytes();
+  }
 
   void flush_caches();
 
   PageHeap& pages() { return pages_; }
   const PageHeap& pages() const { return pages_; }
   Slab& movable() { return movable_; }
+  Slab& held() { return held_; }
 
  private:
   char* take_pages(std::size_t bytes);
@@ -55,6 +70,7 @@ class Heap : Pinned {
   PageHeap pages_;
   std::size_t other_used_ = 0;
   Slab movable_;
+  Slab held_;
   Slab fixed_;
 };
 

@@ -45,7 +45,8 @@ class Reply {
 
   // A double that is already formatted.
   Done decimal(std::string_view digits) { return resp3_ ? line(',', digits) : bulk(digits); }
-  Done real(double value);
+  Done real(double value) { return decimal(DoubleText(value).view()); }
+  Done real_or_null(std::optional<double> value) { return value ? real(*value) : null(); }
   // Text for people to read.
   Done verbatim(std::string_view text);
 
@@ -53,6 +54,34 @@ class Reply {
   Done array(std::size_t size) { return header('*', static_cast<std::int64_t>(size)); }
   Done set(std::size_t size) { return header(resp3_ ? '~' : '*', static_cast<std::int64_t>(size)); }
   Done map(std::size_t pairs) { return resp3_ ? header('%', static_cast<std::int64_t>(pairs)) : array(2 * pairs); }
+
+  Done push(std::size_t size) { return header(resp3_ ? '>' : '*', static_cast<std::int64_t>(size)); }
+
+  // Pairs that RESP3 nests and RESP2 runs together. Each starts with pair().
+  Done pairs(std::size_t count) { return array(resp3_ ? count : 2 * count); }
+  Done pair() { return resp3_ ? array(2) : Done(); }
+  // Pairs that are a map in RESP3 and nested in RESP2. Each starts with labelled().
+  Done labelled_values(std::size_t count) { return resp3_ ? map(count) : array(count); }
+  Done labelled(std::string_view label) {
+    if (!resp3_) array(2);
+    return bulk(label);
+  }
+
+  // For elements whose number shows only as they are written: write() returns it, and start(count) then writes
+  // their header, which is moved in front of them.
+  template <typename Write, typename Start>
+  Done counted(Write write, Start start) {
+    const std::size_t first = output_.size();
+    const std::size_t count = write();
+    const std::size_t header_start = output_.size();
+    start(count);
+    move_to(first, header_start);
+    return {};
+  }
+  template <typename Write>
+  Done counted_array(Write write) {
+    return counted(write, [&](std::size_t count) { array(count); });
+  }
 
   template <typename Texts>
   Done bulks(const Texts& texts) {
@@ -100,6 +129,7 @@ class Reply {
     return {};
   }
   Done line(char marker, std::string_view text);
+  void move_to(std::size_t place, std::size_t header_start);
 
   ByteBuffer& output_;
   bool resp3_;

@@ -25,6 +25,7 @@ class SocketLink final : public Link {
 
   bool readable() const override { return readable_; }
   bool writable() const override { return writable_; }
+  bool is_ending() const override { return ending_; }
   std::optional<std::size_t> receive(std::span<char> room) override;
   std::optional<std::size_t> send(std::string_view bytes) override;
 

@@ -34,13 +34,18 @@ class String {
 
   explicit String(ValueCell& cell) : cell_(cell) {}
 
-  std::size_t size() const { return view(cell_.value()).size(); }
+  View view() const { return view(cell_.value()); }
+  std::size_t size() const { return view().size(); }
   void assign(std::string_view text);
   void append(std::string_view text) { write_at(size(), text); }
   // Pads with zeros up to `offset` if the string is shorter.
   void write_at(std::size_t offset, std::string_view text);
 
+  // The string's bytes for editing in place, padded with zeros to at least `size`.
+  char* bytes(std::size_t size) { return pad_to(size, size); }
+
  private:
+  char* pad_to(std::size_t size, std::size_t zeros_end);
   char* grow_to(std::size_t size);
   void hold(const LargeText& large);
 

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "winnow/engine/call.h"
+#include "winnow/engine/transaction.h"
+#include "winnow/eviction/evictor.h"
+
+namespace winnow {
+
+// Runs one command with all that goes with it, whether it comes from a client's input, a transaction or a wait.
+class Executor : Pinned {
+ public:
+  Executor(Engine& engine, Keyspace& keyspace) : engine_(engine), changes_(keyspace) {}
+
+  ChangeSet& changes() { return changes_; }
+
+  // The most memory that the call may take, given the size of its request.
+  static std::size_t memory_needed(Call& call, std::size_t request_size) {
+    const Command& command = call.command();
+    const std::size_t given = has(command.flags, Flag::DenyOom) ? request_size : 0;
+    return command.growth == nullptr ? given : std::max(given, command.growth(call));
+  }
+
+  // Runs the handler, turns its failure into the reply and settles its changes.
+  void run(Call& call, KnownCommand& command);
+  // The same for a step of another command. Time stands still, and nothing blocks or is evicted.
+  // Takes the clock's reading at its start, and returns that at its end.
+  Nanos run_inside(Client& client, KnownCommand& command, std::span<std::string_view> words, const Key& known,
+                   Nanos start);
+  // Does what waits for a whole reply: pushes, and the clients that were blocked on changed keys.
+  void follow_up();
+
+  // Answers a request that will not run. That dooms a transaction.
+  void refuse(Client& client, KnownCommand* command, std::string_view message);
+  void reply_error(Client& client, std::string_view message);
+
+  // `last_words` are those of the last call; any before it were brief.
+  void count(Client& client, KnownCommand& command, Words last_words, std::uint64_t calls, Nanos duration);
+
+  void begin_transaction(Client& client);
+  // Also ends the client's WATCHes.
+  void end_transaction(Client& client);
+
+ private:
+  void show_to_onlookers(const Call& call);
+  void serve_ready_keys();
+  void run_again(Client& client);
+
+  Engine& engine_;
+  ChangeSet changes_;
+  std::unique_ptr<Transaction> spare_transaction_;  // Keeps its memory for the next MULTI.
+};
+
+}  // namespace winnow

@@ -1,0 +1,139 @@
+#include "winnow/engine/executor.h"
+
+#include "winnow/engine/engine.h"
+
+namespace winnow {
+
+void Executor::run(Call& call, KnownCommand& command) {
+  Client& client = call.client();
+  const std::size_t reply_start = client.output.size();
+  if (const Status status = command.run(call); !status) [[unlikely]] {
+    client.output.truncate(reply_start);
+    ++command.stats.failed;
+    reply_error(client, status.message());
+  }
+  changes_.settle();
+  if (client.tracking != nullptr || engine_.monitors.any()) [[unlikely]]
+    show_to_onlookers(call);
+}
+
+Nanos Executor::run_inside(Client& client, KnownCommand& command, std::span<std::string_view> words, const Key& known,
+                           Nanos start) {
+  Call call(engine_, client, changes_, command, words, known, Call::Place::Inside);
+  run(call, command);
+  const Nanos end = engine_.time.clock().steady();
+  count(client, command, words, 1, end - start);
+  return end;
+}
+
+[[gnu::noinline]] void Executor::show_to_onlookers(const Call& call) {
+  const Command& command = call.command();
+  Client& client = call.client();
+  if (engine_.monitors.any() && !has(command.flags, Flag::Admin) && call.place() != Call::Place::Again) {
+    engine_.monitors.show(client, call.words());
+  }
+  if (client.tracking == nullptr) return;
+
+  if (has(command.flags, Flag::ReadOnly) && client.tracking->remembers_reads()) {
+    for (const KeyUse& key : find_keys(command.keys, call.words()).value_or(std::vector<KeyUse>())) {
+      engine_.tracking.remember(client, call.arg(key.index));
+    }
+  }
+  // CLIENT CACHING covers the next command or transaction.
+  if (client.transaction == nullptr && !command.name.starts_with("client|")) client.tracking->has_exception = false;
+}
+
+void Executor::follow_up() {
+  if (engine_.waits.has_ready_key()) [[unlikely]]
+    serve_ready_keys();
+  engine_.tracking.send_news();
+  engine_.pushes.flush_deferred();
+}
+
+[[gnu::noinline]] void Executor::serve_ready_keys() {
+  Client* const running = engine_.pushes.running_client();
+  Keyspace& keyspace = changes_.keyspace();
+  while (engine_.waits.has_ready_key()) {
+    const Waits::ReadyKey key = engine_.waits.take_ready_key();
+    for (std::uint64_t ticket = 0;;) {
+      const Entry* entry = keyspace.database(key.database).find(keyspace.key(key.name));
+      Client* client = engine_.waits.next_in_line(key, ticket, entry != nullptr);
+      if (client == nullptr) break;
+      const Wait& wait = *client->wait;
+      ticket = wait.ticket;
+      // What is sent to a peer that has gone would be lost.
+      const bool can_receive =
+          client->state == Client::State::Waiting && !client->input_ended && !client->link->is_ending();
+      if (can_receive && (wait.is_told_of_deletion || (entry != nullptr && entry->type() == wait.type)))
+        run_again(*client);
+    }
+  }
+  engine_.pushes.set_running_client(running);
+}
+
+// A handler that finds nothing to do blocks again, which writes no reply and keeps the client's place in line.
+void Executor::run_again(Client& client) {
+  const Wait& wait = *client.wait;
+  KnownCommand& command = *engine_.commands.find(wait.words[0]);
+  std::vector<std::string_view> words(wait.words.begin(), wait.words.end());
+  engine_.pushes.set_running_client(&client);
+  const std::size_t reply_start = client.output.size();
+  const Nanos start = engine_.time.clock().steady();
+  const Key no_key;
+  Call call(engine_, client, changes_, command, words, no_key, Call::Place::Again);
+  run(call, command);
+  if (client.output.size() == reply_start) return;
+
+  if (wait.is_muted) client.output.truncate(reply_start);
+  const Nanos duration = engine_.time.clock().steady() - start;
+  command.stats.time += duration;
+  if (engine_.slow_log.is_slow(duration)) engine_.slow_log.add(client, words, duration);
+  engine_.waits.release(client);
+}
+
+[[gnu::cold, gnu::noinline]] void Executor::refuse(Client& client, KnownCommand* command, std::string_view message) {
+  if (command != nullptr) ++command->stats.rejected;
+  if (command != nullptr && command->name == "exec") {
+    end_transaction(client);
+    if (message.starts_with("ERR ")) message.remove_prefix(message.find(' ') + 1);
+    reply_error(client, fmt::format("EXECABORT Transaction discarded because of: {}", message));
+    return;
+  }
+  if (client.transaction != nullptr) client.transaction->is_doomed = true;
+  reply_error(client, message);
+}
+
+[[gnu::cold, gnu::noinline]] void Executor::reply_error(Client& client, std::string_view message) {
+  engine_.stats.count_error(message);
+  client.reply().error(message);
+}
+
+void Executor::count(Client& client, KnownCommand& command, Words last_words, std::uint64_t calls, Nanos duration) {
+  CommandStats& stats = command.stats;
+  stats.calls += calls;
+  stats.time += duration;
+  if (engine_.settings.latency.tracking) stats.latency.record(static_cast<std::uint64_t>(duration) / calls, calls);
+  client.commands += calls;
+  engine_.stats.commands += calls;
+  engine_.latency_monitor.note(has(command.flags, Flag::Fast) ? "fast-command" : "command", duration);
+
+  if (engine_.slow_log.is_slow(duration) && !has(command.flags, Flag::SkipSlowlog)) [[unlikely]] {
+    if (client.wait == nullptr || client.wait->reason != Wait::For::Keys)
+      engine_.slow_log.add(client, last_words, duration);
+  }
+}
+
+void Executor::begin_transaction(Client& client) {
+  client.transaction = spare_transaction_ != nullptr ? std::move(spare_transaction_) : std::make_unique<Transaction>();
+}
+
+void Executor::end_transaction(Client& client) {
+  if (client.transaction != nullptr && client.transaction->bytes() < 64 * kKiB) {
+    spare_transaction_ = std::move(client.transaction);
+    spare_transaction_->clear();
+  }
+  client.transaction.reset();
+  engine_.watches.forget(client);
+}
+
+}  // namespace winnow

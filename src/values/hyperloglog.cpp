@@ -1,0 +1,246 @@
+#include "winnow/values/hyperloglog.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace winnow::hyperloglog {
+namespace {
+
+constexpr std::string_view kMagic = "HYLL";
+constexpr std::size_t kFormAt = 4;
+constexpr std::size_t kEstimateAt = 8;
+constexpr unsigned kIndexBits = 14;
+constexpr unsigned kRankBits = 64 - kIndexBits;
+constexpr unsigned kRegisterMask = 63;
+constexpr unsigned kHighestSparseValue = 32;
+constexpr std::size_t kLongestValueRun = 4;
+
+// MurmurHash64A with Redis's seed. Another hash would count migrated sketches' elements twice.
+std::uint64_t murmur(std::string_view bytes) {
+  constexpr std::uint64_t kMultiplier = 0xc6a4a7935bd1e995;
+  const auto folded = [](std::uint64_t word) { return word ^ word >> 47; };
+  std::uint64_t hash = 0xadc83b19 ^ bytes.size() * kMultiplier;
+  for (; bytes.size() >= 8; bytes.remove_prefix(8)) {
+    hash = (hash ^ folded(load<std::uint64_t>(bytes.data()) * kMultiplier) * kMultiplier) * kMultiplier;
+  }
+  if (!bytes.empty()) {
+    std::uint64_t tail = 0;
+    copy_bytes(reinterpret_cast<char*>(&tail), bytes);
+    hash = (hash ^ tail) * kMultiplier;
+  }
+  return folded(folded(hash) * kMultiplier);
+}
+
+// Four dense registers fill three bytes.
+std::uint32_t dense_group(const char* sketch, std::size_t index) {
+  return load<std::uint32_t>(sketch + kHeaderSize + index / 4 * 3 - 1) >> 8;
+}
+
+unsigned dense_register(const char* sketch, std::size_t index) {
+  return dense_group(sketch, index) >> (index % 4 * 6) & kRegisterMask;
+}
+
+void set_dense_register(char* sketch, std::size_t index, unsigned value) {
+  const std::uint32_t group = dense_group(sketch, index) ^ (dense_register(sketch, index) ^ value) << (index % 4 * 6);
+  std::memcpy(sketch + kHeaderSize + index / 4 * 3, &group, 3);
+}
+
+struct SparseRun {
+  unsigned value;
+  std::size_t length;
+
+  // Takes one from the front of `bytes`. One that is cut short is longer than any sketch.
+  static SparseRun take(std::string_view& bytes) {
+    const auto next_byte = [&] { return static_cast<std::uint8_t>(std::exchange(bytes, bytes.substr(1))[0]); };
+    const unsigned code = next_byte();
+    if (code >= 0x80) return {(code >> 2 & 31) + 1, (code & 3) + 1};
+    if (code < 0x40) return {0, code + 1};
+    return {0, bytes.empty() ? kRegisters + 1 : ((code & 63) << 8 | next_byte()) + 1};
+  }
+
+  void append_to(std::string& bytes) const {
+    for (std::size_t left = length; left > 0;) {
+      const std::size_t part = value == 0 ? left : std::min(left, kLongestValueRun);
+      if (value == 0 && part > 64) bytes += static_cast<char>(0x40 | (part - 1) >> 8);
+      bytes += static_cast<char>(value == 0 ? part - 1 : 0x80 | (value - 1) << 2 | (part - 1));
+      left -= part;
+    }
+  }
+};
+
+// Writes runs, joining neighbours of one value.
+class SparseWriter {
+ public:
+  explicit SparseWriter(std::string_view start) : bytes_(start) {}
+
+  void add(SparseRun run) {
+    if (run.length == 0) return;
+    if (run.value != open_.value) std::exchange(open_, {run.value, 0}).append_to(bytes_);
+    open_.length += run.length;
+  }
+  std::string finish() {
+    open_.append_to(bytes_);
+    return std::move(bytes_);
+  }
+
+ private:
+  std::string bytes_;
+  SparseRun open_{0, 0};
+};
+
+void outdate_estimate(char* sketch) { sketch[kHeaderSize - 1] = static_cast<char>(sketch[kHeaderSize - 1] | 0x80); }
+
+// The two series of Otmar Ertl's estimator, in "New cardinality estimation algorithms for HyperLogLog sketches".
+double sigma(double x) {
+  if (x == 1) return std::numeric_limits<double>::infinity();
+  double sum = x;
+  for (double weight = 1, before = -1; sum != before; weight *= 2) {
+    x *= x;
+    before = std::exchange(sum, sum + x * weight);
+  }
+  return sum;
+}
+
+double tau(double x) {
+  if (x == 0 || x == 1) return 0;
+  double sum = 1 - x;
+  for (double weight = 0.5, before = -1; sum != before; weight /= 2) {
+    x = std::sqrt(x);
+    before = std::exchange(sum, sum - (1 - x) * (1 - x) * weight);
+  }
+  return sum / 3;
+}
+
+Outcome raise_sparse_register(String& sketch, std::size_t index, unsigned value, std::size_t most_sparse_bytes) {
+  const std::string_view bytes = sketch.view();
+  std::string_view from_previous = bytes.substr(kHeaderSize);
+  std::string_view from_run = from_previous;
+  std::string_view rest = from_previous;
+  SparseRun run{0, 0};
+  std::size_t end = 0;
+  for (; end <= index; end += run.length) {
+    if (rest.empty()) return Outcome::Corrupt;
+    from_previous = std::exchange(from_run, rest);
+    run = SparseRun::take(rest);
+  }
+  if (end > kRegisters) return Outcome::Corrupt;
+  if (run.value >= value) return Outcome::Unchanged;
+
+  // The run is cut in three, and its neighbours are rewritten with it so that they can join the pieces.
+  SparseWriter writer({bytes.data(), from_previous.data()});
+  if (from_previous.size() != from_run.size()) writer.add(SparseRun::take(from_previous));
+  writer.add({run.value, index - (end - run.length)});
+  writer.add({value, 1});
+  writer.add({run.value, end - index - 1});
+  if (!rest.empty() && static_cast<std::uint8_t>(rest[0]) >= 0x80) writer.add(SparseRun::take(rest));
+  std::string edited = writer.finish().append(rest);
+
+  if (value > kHighestSparseValue || edited.size() > most_sparse_bytes) {
+    Registers registers{};
+    if (!merge_into(registers, bytes)) return Outcome::Corrupt;
+    registers[index] = static_cast<std::uint8_t>(value);
+    edited = encode(bytes, registers, 0);
+  }
+  outdate_estimate(edited.data());
+  sketch.assign(edited);
+  return Outcome::Changed;
+}
+
+}  // namespace
+
+bool has_valid_header(std::string_view sketch) {
+  if (sketch.size() < kHeaderSize || !sketch.starts_with(kMagic)) return false;
+  return is_dense(sketch) ? sketch.size() == kDenseSize : sketch[kFormAt] == 1;
+}
+
+bool is_dense(std::string_view sketch) { return sketch[kFormAt] == 0; }
+
+bool merge_into(Registers& registers, std::string_view sketch) {
+  if (is_dense(sketch)) {
+    for (std::size_t index = 0; index < kRegisters; index += 4) {
+      const std::uint32_t group = dense_group(sketch.data(), index);
+      for (unsigned i = 0; i < 4; ++i)
+        registers[index + i] =
+            std::max(registers[index + i], static_cast<std::uint8_t>(group >> 6 * i & kRegisterMask));
+    }
+    return true;
+  }
+  std::size_t index = 0;
+  for (sketch.remove_prefix(kHeaderSize); !sketch.empty();) {
+    const SparseRun run = SparseRun::take(sketch);
+    if (run.length > kRegisters - index) return false;
+    for (std::size_t i = 0; run.value > 0 && i < run.length; ++i)
+      registers[index + i] = std::max(registers[index + i], static_cast<std::uint8_t>(run.value));
+    index += run.length;
+  }
+  return index == kRegisters;
+}
+
+std::int64_t estimate(const Registers& registers) {
+  // Neighbours are often equal, and counting them in one place would make each wait for the one before.
+  std::array<std::array<std::uint16_t, kRegisterMask + 1>, 8> tallies{};
+  for (std::size_t index = 0; index < kRegisters; ++index) ++tallies[index % tallies.size()][registers[index]];
+  const auto holding = [&](unsigned value) {
+    double count = 0;
+    for (const auto& tally : tallies) count += tally[value];
+    return count;
+  };
+
+  constexpr auto kAll = static_cast<double>(kRegisters);
+  double sum = kAll * tau((kAll - holding(kRankBits + 1)) / kAll);
+  for (unsigned value = kRankBits; value > 0; --value) sum = (sum + holding(value)) / 2;
+  sum += kAll * sigma(holding(0) / kAll);
+  return std::llround(std::min(kAll * kAll / (2 * std::numbers::ln2) / sum, 0x1p62));
+}
+
+std::string encode(std::string_view sketch, const Registers& registers, std::size_t most_sparse_bytes) {
+  std::string header(sketch.substr(0, kHeaderSize));
+  header[kFormAt] = 0;
+  outdate_estimate(header.data());
+  if (most_sparse_bytes > 0 && std::ranges::max(registers) <= kHighestSparseValue) {
+    SparseWriter writer(header);
+    for (const std::uint8_t value : registers) writer.add({value, 1});
+    std::string sparse = writer.finish();
+    sparse[kFormAt] = 1;
+    if (sparse.size() <= most_sparse_bytes) return sparse;
+  }
+  std::string dense = std::move(header);
+  dense.resize(kDenseSize);
+  for (std::size_t index = 0; index < kRegisters; index += 4) {
+    std::uint32_t group = 0;
+    for (unsigned i = 0; i < 4; ++i) group |= std::uint32_t{registers[index + i]} << 6 * i;
+    std::memcpy(dense.data() + kHeaderSize + index / 4 * 3, &group, 3);
+  }
+  return dense;
+}
+
+std::string empty() {
+  std::string sketch(kMagic);
+  sketch.resize(kHeaderSize);
+  sketch[kFormAt] = 1;
+  outdate_estimate(sketch.data());
+  SparseRun{0, kRegisters}.append_to(sketch);
+  return sketch;
+}
+
+std::optional<std::int64_t> remembered_estimate(std::string_view sketch) {
+  const auto count = load<std::int64_t>(sketch.data() + kEstimateAt);
+  return count < 0 ? std::nullopt : std::optional(count);
+}
+
+void remember_estimate(String& sketch, std::int64_t count) { sketch.write_at(kEstimateAt, bytes_of(count)); }
+
+Outcome add(String& sketch, std::string_view element, std::size_t most_sparse_bytes) {
+  const std::uint64_t hash = murmur(element);
+  const std::size_t index = hash % kRegisters;
+  const auto value = static_cast<unsigned>(std::countr_zero(hash >> kIndexBits | std::uint64_t{1} << kRankBits)) + 1;
+  if (!is_dense(sketch.view())) return raise_sparse_register(sketch, index, value, most_sparse_bytes);
+  if (dense_register(sketch.view().data(), index) >= value) return Outcome::Unchanged;
+  char* bytes = sketch.bytes(0);
+  set_dense_register(bytes, index, value);
+  outdate_estimate(bytes);
+  return Outcome::Changed;
+}
+
+}  // namespace winnow::hyperloglog
