@@ -20,7 +20,9 @@ class GeoQuery {
     if (form_ == SearchForm::SearchAndStore) destination_ = call_.arg(1);
     if (!has_named_options()) {
       take_centre(args, form_ == SearchForm::AroundMember);
-      take_shape(args, false);
+      // Redis looks no further at a search around a member of nothing.
+      const bool is_moot = form_ == SearchForm::AroundMember && set_.size() == 0;
+      is_moot ? void(args.take(2)) : take_shape(args, false);
     }
     while (!args.done()) args.require(accept_output_option(args) || accept_place_option(args), errors::kSyntax);
 
@@ -30,7 +32,8 @@ class GeoQuery {
     }
     if (!from_member_)
       args.fail(fail("ERR exactly one of FROMMEMBER or FROMLONLAT can be specified for {}", call_.arg(0)));
-    if (unit_ == 0) args.fail(fail("ERR exactly one of BYRADIUS and BYBOX can be specified for {}", call_.arg(0)));
+    if (unit_ == 0 && has_named_options())
+      args.fail(fail("ERR exactly one of BYRADIUS and BYBOX can be specified for {}", call_.arg(0)));
     args.require(!takes_any_ || count_, {"ERR the ANY argument requires COUNT argument"});
     if (count_ && !takes_any_ && !order_) order_ = Direction::Forwards;
     return args.finish();

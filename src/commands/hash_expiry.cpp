@@ -35,17 +35,29 @@ Result<Words> parse_only_fields(Args args) {
   return args.finish(fields);
 }
 
+struct FieldListRules {
+  std::size_t words_each;
+  ErrorText too_short;
+  ErrorText bad_count;
+};
+
+constexpr ErrorText kTooFewFields{"ERR wrong number of arguments"};
+constexpr ErrorText kBadFieldCount{"ERR invalid number of fields"};
+constexpr FieldListRules kHExpireFields{1,
+                                        {"ERR FIELDS requires at least numfields and one field argument"},
+                                        {"ERR Parameter `numFields` should be greater than 0"}};
+
 // For those whose options, which accept_option() takes, may come before or after the fields.
 template <typename AcceptOption>
-Result<Words> parse_fields_and_options(Args& args, std::size_t words_each, ErrorText bad_count,
-                                       AcceptOption accept_option) {
+Result<Words> parse_fields_and_options(Args& args, const FieldListRules& rules, AcceptOption accept_option) {
   Words fields;
   while (!args.done()) {
     if (args.accept("FIELDS")) {
       args.require(fields.empty(), {"ERR FIELDS keyword specified multiple times"});
-      args.require(!args.done(), {"ERR FIELDS requires at least numfields and one field argument"});
-      const auto count = static_cast<std::size_t>(args.integer_between(1, std::numeric_limits<int>::max(), bad_count));
-      fields = args.take(count * words_each, {"ERR wrong number of arguments"});
+      args.require(args.remaining() >= 2, rules.too_short);
+      const auto count =
+          static_cast<std::size_t>(args.integer_between(1, std::numeric_limits<int>::max(), rules.bad_count));
+      fields = args.take(count * rules.words_each, kTooFewFields);
     } else if (!accept_option()) {
       args.fail(fail("ERR unknown argument: {}", args.text()));
     }
@@ -61,7 +73,7 @@ Status hexpire(Call& call) {
   Args args = call.args_from(2);
   const Millis deadline = take_field_deadline(call, args, Form);
   ExpireCondition condition;
-  Result<Words> fields = parse_fields_and_options(args, 1, {"ERR Parameter `numFields` should be greater than 0"}, [&] {
+  Result<Words> fields = parse_fields_and_options(args, kHExpireFields, [&] {
     if (!condition.accept(args)) return false;
     args.require(condition.only_without + condition.only_with + condition.only_later + condition.only_sooner == 1,
                  {"ERR Multiple condition flags specified"});
@@ -221,34 +233,33 @@ struct FieldTtl {
     return true;
   }
 
-  // To those of every `step`th field that exist.
-  void apply(const Call& call, WriteKey& key, Words fields, std::size_t step) const {
-    const bool has_passed = *deadline <= call.time().now();
-    Hash hash = key.edit<Hash>(has_passed ? kHDelEvent : kHExpireEvent);
-    for (std::size_t at = 0; at < fields.size(); at += step) {
-      if (has_passed) hash.erase(fields[at]);
-      else if (hash.view().find(fields[at])) hash.set_deadline(fields[at], *deadline);
-    }
+  Event event(const Call& call) const {
+    return !deadline ? kHPersistEvent : *deadline <= call.time().now() ? kHDelEvent : kHExpireEvent;
+  }
+
+  // Needs a deadline.
+  void apply(const Call& call, Hash& hash, std::string_view field) const {
+    if (*deadline <= call.time().now()) hash.erase(field);
+    else if (hash.view().find(field)) hash.set_deadline(field, *deadline);
   }
 };
-
-constexpr ErrorText kBadFieldCount{"ERR invalid number of fields"};
 
 Status hgetex(Call& call) {
   Result<WriteKey> key = call.write<Hash>(call.arg(1));
   if (!key) return key.error();
   Args args = call.args_from(2);
   FieldTtl ttl{"PERSIST"};
-  Result<Words> fields = parse_fields_and_options(args, 1, kBadFieldCount, [&] { return ttl.accept(call, args); });
+  Result<Words> fields =
+      parse_fields_and_options(args, {1, kTooFewFields, kBadFieldCount}, [&] { return ttl.accept(call, args); });
   if (!fields) return fields.error();
 
-  Hash hash = key->edit<Hash>(kHPersistEvent);
+  Hash hash = key->edit<Hash>(ttl.event(call));
   call.reply().array(fields->size());
   for (const std::string_view field : *fields) {
     call.reply().bulk_or_null(hash.view().find(field));
     if (ttl.has_alternative && hash.view().deadline_of(field) != kNoDeadline) hash.set_deadline(field, kNoDeadline);
+    if (ttl.deadline) ttl.apply(call, hash, field);
   }
-  if (ttl.deadline) ttl.apply(call, *key, *fields, 1);
   return {};
 }
 
@@ -270,7 +281,7 @@ Status hsetex(Call& call) {
   Args args = call.args_from(2);
   FieldTtl ttl{"KEEPTTL"};
   std::optional<bool> must_exist;
-  Result<Words> pairs = parse_fields_and_options(args, 2, kBadFieldCount, [&] {
+  Result<Words> pairs = parse_fields_and_options(args, {2, kTooFewFields, kBadFieldCount}, [&] {
     const bool wants_existing = args.accept("FXX");
     if (!wants_existing && !args.accept("FNX")) return ttl.accept(call, args);
     args.require(!must_exist, {"ERR Only one of FXX or FNX arguments can be specified"});
@@ -289,7 +300,8 @@ Status hsetex(Call& call) {
     hash.set((*pairs)[at], (*pairs)[at + 1],
              ttl.has_alternative || ttl.deadline ? Hash::Ttl::Kept : Hash::Ttl::Cleared);
   }
-  if (ttl.deadline) ttl.apply(call, *key, *pairs, 2);
+  Hash timed = key->edit<Hash>(ttl.event(call));
+  for (std::size_t at = 0; ttl.deadline && at < pairs->size(); at += 2) ttl.apply(call, timed, (*pairs)[at]);
   return call.reply().integer(1);
 }
 

@@ -107,7 +107,7 @@ Status sort_elements(const Call& call, const SortOptions& options, std::vector<s
   order.reserve(elements.size());
   for (const std::string& element : elements) {
     const std::optional<std::string_view> weight = follow_pattern(call, options.by.value_or("#"), element);
-    const std::optional<double> number = options.by_text || !weight ? 0 : parse_double_leniently(*weight);
+    const std::optional<double> number = options.by_text || !weight ? 0 : parse_double(*weight);
     if (!number) return ErrorText{"ERR One or more scores can't be converted into double"};
     order.push_back({*number, options.by_text ? weight : std::nullopt, element});
   }

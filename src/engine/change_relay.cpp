@@ -13,7 +13,8 @@ void ChangeRelay::stop_if_unused() {
 }
 
 void ChangeRelay::happened(int database, std::string_view key, const Event& event) {
-  if (event.effect != Event::Effect::None) engine_.waits.key_changed(database, key);
+  // A group's reader does unannounced bookkeeping each time that it looks, which must not wake it again.
+  if (event.effect != Event::Effect::None && !event.name.empty()) engine_.waits.key_changed(database, key);
   if (event.effect == Event::Effect::Changed) {
     const bool has_expired = event.kind == events::kExpired.kind;
     const bool has_no_writer =

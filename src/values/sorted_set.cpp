@@ -62,7 +62,8 @@ void SortedSet::insert(const Scored& absent) {
     const Packed packed(value);
     Run::Iterator at = packed.run().begin();
     while (at != packed.run().end() && Scored::in(*at) < absent) ++at;
-    packed.insert(cell_, at, absent.record());
+    // As in Redis's packed form, -0 becomes 0.
+    packed.insert(cell_, at, Scored{absent.member, absent.score + 0.0}.record());
     return;
   }
   auto& big = value.encoding == Encoding::SortedSet ? Collection::in<BigSortedSet>(value) : big_copy_of(view(), cell_);

@@ -57,7 +57,16 @@ struct Race {
 // Prints a table of those that are wanted, with each one's ratio to the faster peer and their geometric mean.
 void run_races(const Options& options, std::string_view title, const std::vector<Race>& races);
 
+// Prints a row of the resident bytes that each request of the workload adds beyond `data_bytes`, and appends the
+// ratios to the leaner peer.
+void compare_overheads(const Options& options, const std::string& name, const Workload& workload,
+                       std::size_t data_bytes, std::vector<double>& all_ratios);
+void print_overhead_summary(const std::vector<double>& ratios);
+
 void measure_speed(const Options& options);
+void measure_type_speed(const Options& options);
+void measure_type_overhead(const Options& options);
+void measure_big_frees(const Options& options);
 void measure_overhead(const Options& options);
 void measure_drift(const Options& options);
 void measure_expiry(const Options& options);

@@ -45,7 +45,7 @@ class Bystander {
 
 struct Scenario {
   std::string_view name;
-  void (*run)(Contender& server, Bystander& bystander);
+  std::function<void(Contender& server, Bystander& bystander)> run;
 };
 
 void stay_idle(Contender& /*server*/, Bystander& bystander) {
@@ -94,6 +94,21 @@ void flush_all(Contender& server, Bystander& bystander) {
   server.control.read();
 }
 
+// Fills a key with a million elements, and times only its removal by `command`.
+void remove_big_value(Contender& server, Bystander& bystander, const std::vector<std::string>& filler,
+                      const std::vector<std::string>& command) {
+  Workload workload({filler}, {in_order()});
+  Load(server.port(), 4, 32).run(workload, kMillion);
+  server.control.must({"CONFIG", "RESETSTAT"});
+  server.control.queue(command);
+  server.control.flush();
+  const Millis end = unix_millis() + 700;
+  bystander.ping_until([&] { return unix_millis() >= end; });
+  server.control.read();
+  if (key_count(server) != 0) throw std::runtime_error(command[0] + " left the value");
+  server.control.must({"CONFIG", "SET", "maxmemory", "0"});
+}
+
 // The longest that Winnow itself saw one slice or one command take.
 double longest_piece_of_work(Contender& server) {
   const std::string info = server.control.must({"INFO", "slices", "latencystats"}).text;
@@ -103,6 +118,31 @@ double longest_piece_of_work(Contender& server) {
     longest = std::max(longest, std::stod((*match)[1]) / 1000);
   }
   return longest;
+}
+
+// Each scenario starts from what the one before leaves.
+void report_stalls(const Options& options, std::string_view title, const std::vector<Scenario>& scenarios) {
+  std::vector<std::array<std::vector<double>, kContenders + 1>> longest(scenarios.size());
+  for (std::size_t i = 0; i < kContenders; ++i) {
+    for (int round = 0; round < (i == kWinnow ? options.rounds : 1); ++round) {
+      Contender server(options.programs[i],
+                       {"--latency-tracking-info-percentiles", "100", "--slowlog-log-slower-than", "100"});
+      for (std::size_t at = 0; at < scenarios.size(); ++at) {
+        Bystander bystander(server.port());
+        server.control.must({"CONFIG", "RESETSTAT"});
+        scenarios[at].run(server, bystander);
+        longest[at][i + 1].push_back(to_millis(bystander.longest()));
+        if (i == kWinnow) longest[at][0].push_back(longest_piece_of_work(server));
+      }
+    }
+  }
+
+  print_heading(title, {"Winnow's slice or command", "PING to Winnow", "PING to Redis", "PING to Valkey"});
+  for (std::size_t at = 0; at < scenarios.size(); ++at) {
+    std::vector<std::string> row = {std::string(scenarios[at].name)};
+    for (const std::vector<double>& times : longest[at]) row.push_back(fmt::format("{:.2f}", median(times)));
+    print_row(row);
+  }
 }
 
 }  // namespace
@@ -135,35 +175,32 @@ void measure_expiry(const Options& options) {
 }
 
 void measure_stalls(const Options& options) {
-  // Each starts from what the one before leaves.
-  constexpr Scenario kScenarios[] = {
-      {"Idle", stay_idle},
-      {"Growing to 10M keys", grow_table},
-      {"1M more keys due at once", expire_a_million},
-      {"Halving maxmemory at 10M keys", halve_maxmemory},
-      {"FLUSHALL at 10M keys", flush_all},
-  };
-  std::array<std::array<std::vector<double>, kContenders + 1>, std::size(kScenarios)> longest;
-  for (std::size_t i = 0; i < kContenders; ++i) {
-    for (int round = 0; round < (i == kWinnow ? options.rounds : 1); ++round) {
-      Contender server(options.programs[i],
-                       {"--latency-tracking-info-percentiles", "100", "--slowlog-log-slower-than", "100"});
-      for (std::size_t at = 0; at < std::size(kScenarios); ++at) {
-        Bystander bystander(server.port());
-        server.control.must({"CONFIG", "RESETSTAT"});
-        kScenarios[at].run(server, bystander);
-        longest[at][i + 1].push_back(to_millis(bystander.longest()));
-        if (i == kWinnow) longest[at][0].push_back(longest_piece_of_work(server));
-      }
-    }
-  }
+  report_stalls(options, "Longest, ms",
+                {
+                    {"Idle", stay_idle},
+                    {"Growing to 10M keys", grow_table},
+                    {"1M more keys due at once", expire_a_million},
+                    {"Halving maxmemory at 10M keys", halve_maxmemory},
+                    {"FLUSHALL at 10M keys", flush_all},
+                });
+}
 
-  print_heading("Longest, ms", {"Winnow's slice or command", "PING to Winnow", "PING to Redis", "PING to Valkey"});
-  for (std::size_t at = 0; at < std::size(kScenarios); ++at) {
-    std::vector<std::string> row = {std::string(kScenarios[at].name)};
-    for (const std::vector<double>& times : longest[at]) row.push_back(fmt::format("{:.2f}", median(times)));
-    print_row(row);
-  }
+void measure_big_frees(const Options& options) {
+  using Words = std::vector<std::string>;
+  const auto removal = [](std::string_view name, const Words& filler, const Words& command) {
+    return Scenario{
+        name, [=](Contender& server, Bystander& bystander) { remove_big_value(server, bystander, filler, command); }};
+  };
+  const std::string element(kKeyPattern);
+  const Words evict = {"CONFIG", "SET", "maxmemory-policy", "allkeys-lru", "maxmemory", "4mb"};
+  report_stalls(options, "Removing 1M elements, longest ms",
+                {
+                    removal("DEL of a hash", {"HSET", "big", element, "value"}, {"DEL", "big"}),
+                    removal("DEL of a list", {"RPUSH", "big", element}, {"DEL", "big"}),
+                    removal("DEL of a stream", {"XADD", "big", "*", "field", element}, {"DEL", "big"}),
+                    removal("Expiry of a set", {"SADD", "big", element}, {"PEXPIRE", "big", "10"}),
+                    removal("Eviction of a sorted set", {"ZADD", "big", "1", element}, evict),
+                });
 }
 
 }  // namespace winnow::bench

@@ -25,8 +25,8 @@ void Workload::append_request(ByteBuffer& output) {
   char* start = output.reserve(bytes_.size());
   output.commit(copy_bytes(start, bytes_));
   for (const auto& [end, width, numbers] : fields_) {
-    std::uint64_t number =
-        numbers.first + (numbers.uses_each == 0 ? random_.below(numbers.count) : made_ / numbers.uses_each);
+    std::uint64_t number = numbers.first + (numbers.uses_each == 0 ? random_.below(numbers.count)
+                                                                   : made_ / numbers.uses_each % numbers.count);
     for (std::size_t at = end; number != 0 && at > end - width; number /= 10)
       start[--at] = static_cast<char>('0' + number % 10);
   }

@@ -7,47 +7,52 @@ namespace {
 
 constexpr std::array<std::uint64_t, 4> kKeyCounts = {400'000, 700'000, 1'000'000, 1'500'000};
 
-// Resident bytes for each key beyond its name and value, at each of kKeyCounts.
-std::vector<double> overheads(const std::string& program, std::size_t value_size,
-                              const std::vector<std::string>& options) {
+// At each of kKeyCounts.
+std::vector<double> overheads(const std::string& program, Workload workload, std::size_t data_bytes) {
   const Contender server(program);
   const std::size_t before = server.process->resident_bytes();
   std::vector<double> results;
   std::uint64_t stored = 0;
   for (const std::uint64_t count : kKeyCounts) {
-    fill(server.port(), stored, count - stored, value_size, options);
-    stored = count;
+    stored += Load(server.port(), 4, 32).run(workload, count - stored);
     harness::sleep_for(kSecond);  // Lets a peer finish moving to a larger table.
     const auto grown = static_cast<double>(server.process->resident_bytes() - before);
-    results.push_back(grown / static_cast<double>(count) - static_cast<double>(kKeyPattern.size() + value_size));
+    results.push_back(grown / static_cast<double>(count) - static_cast<double>(data_bytes));
   }
   return results;
 }
 
 }  // namespace
 
+void compare_overheads(const Options& options, const std::string& name, const Workload& workload,
+                       std::size_t data_bytes, std::vector<double>& all_ratios) {
+  std::array<std::vector<double>, kContenders> bytes;
+  for (std::size_t i = 0; i < kContenders; ++i) bytes[i] = overheads(options.programs[i], workload, data_bytes);
+  std::vector<double> ratios;
+  for (std::size_t at = 0; at < kKeyCounts.size(); ++at)
+    ratios.push_back(bytes[0][at] / std::min(bytes[1][at], bytes[2][at]));
+  all_ratios.insert(all_ratios.end(), ratios.begin(), ratios.end());
+  print_row({name, fmt::format("{:.1f} | {:.1f} | {:.1f} | {:.2f} | {:.2f}", geometric_mean(bytes[0]),
+                               geometric_mean(bytes[1]), geometric_mean(bytes[2]), geometric_mean(ratios),
+                               std::ranges::max(ratios))});
+}
+
+void print_overhead_summary(const std::vector<double>& ratios) {
+  print_row({"All", "", "", "", fmt::format("{:.2f} | {:.2f}", geometric_mean(ratios), std::ranges::max(ratios))});
+}
+
 void measure_overhead(const Options& options) {
   print_heading("Bytes a key", {"Winnow", "Redis", "Valkey", "Ratio", "Worst ratio"});
-  std::vector<double> all_ratios;
+  std::vector<double> ratios;
   for (const bool has_ttl : {false, true}) {
     for (const std::size_t size : {32U, 64U, 100U, 200U, 300U}) {
-      std::array<std::vector<double>, kContenders> bytes;
-      for (std::size_t i = 0; i < kContenders; ++i) {
-        bytes[i] = overheads(options.programs[i], size,
-                             has_ttl ? std::vector<std::string>{"EX", "3600"} : std::vector<std::string>());
-      }
-      std::vector<double> ratios;
-      for (std::size_t at = 0; at < kKeyCounts.size(); ++at)
-        ratios.push_back(bytes[0][at] / std::min(bytes[1][at], bytes[2][at]));
-      all_ratios.insert(all_ratios.end(), ratios.begin(), ratios.end());
-      print_row(
-          {fmt::format("{} B{}", size, has_ttl ? " with a TTL" : ""),
-           fmt::format("{:.1f} | {:.1f} | {:.1f} | {:.2f} | {:.2f}", geometric_mean(bytes[0]), geometric_mean(bytes[1]),
-                       geometric_mean(bytes[2]), geometric_mean(ratios), std::ranges::max(ratios))});
+      std::vector<std::string> words = {"SET", std::string(kKeyPattern), std::string(size, 'v')};
+      if (has_ttl) words.insert(words.end(), {"EX", "3600"});
+      compare_overheads(options, fmt::format("{} B{}", size, has_ttl ? " with a TTL" : ""), {{words}, {in_order()}},
+                        kKeyPattern.size() + size, ratios);
     }
   }
-  print_row(
-      {"All", "", "", "", fmt::format("{:.2f} | {:.2f}", geometric_mean(all_ratios), std::ranges::max(all_ratios))});
+  print_overhead_summary(ratios);
 }
 
 // In each phase, new keys of one size replace most of the old ones while reads keep a scattered few alive.

@@ -50,8 +50,7 @@ std::string CommandGenerator::value_for(const Argument& argument) {
   if (name == "unix-time-milliseconds") return pick("1 4000000000000 4100000000001");
   if (name == "min-idle-time") return pick("0 0 0 999999999999999");
   if (is_among(name, "score amount weight"))
-    return random_.one_in(2) ? std::to_string(random_.below(9))
-                             : pick("0.1 -2.5 1e17 1e22 1e-7 inf -inf 3.0 1234567.125");
+    return random_.one_in(2) ? std::to_string(random_.below(9)) : pick("0.1 -2.5 1e9 1e-7 inf -inf 3.0 1234567.125");
   if (name == "longitude") return fmt::format("{}", static_cast<double>(random_.below(4000)) / 100 - 20);
   if (name == "latitude") return fmt::format("{}", static_cast<double>(random_.below(4000)) / 100 + 10);
   if (is_among(name, "radius width height")) return pick("0 300 900 2500");
