@@ -66,7 +66,7 @@ void ByteBuffer::resize_storage(std::size_t capacity) {
   limit_ = storage + capacity;
 }
 
-void ByteBuffer::swap(ByteBuffer& other) {
+void ByteBuffer::swap(ByteBuffer& other) noexcept {
   std::swap(storage_, other.storage_);
   std::swap(begin_, other.begin_);
   std::swap(end_, other.end_);

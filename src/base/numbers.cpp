@@ -83,10 +83,8 @@ std::string format_long_double(long double value) {
 
 std::string format_bytes(std::uint64_t bytes) {
   if (bytes < 1024) return fmt::format("{}B", bytes);
-  std::string_view units = "KMGTPE";
-  double scaled = static_cast<double>(bytes) / 1024;
-  for (; scaled >= 1024; scaled /= 1024) units.remove_prefix(1);
-  return fmt::format("{:.2f}{}", scaled, units[0]);
+  const auto steps = static_cast<int>(std::bit_width(bytes) - 1) / 10;
+  return fmt::format("{:.2f}{}", std::ldexp(static_cast<double>(bytes), -10 * steps), "BKMGTPE"[steps]);
 }
 
 }  // namespace winnow

@@ -51,7 +51,7 @@ Status check_modes(const TrackingOptions& wanted, const TrackingOptions* current
 }
 
 // In order, a prefix of another comes right before some prefix that it overlaps.
-Status check_prefixes(std::vector<std::string_view> added, const TrackingOptions* current) {
+Status check_prefixes(Words added, const TrackingOptions* current) {
   std::vector<std::pair<std::string_view, std::size_t>> all;  // With their places in the command; 0 for older ones.
   for (const std::string_view prefix : added) all.emplace_back(prefix, all.size() + 1);
   if (current != nullptr) {
@@ -81,7 +81,7 @@ Status client_tracking(Call& call) {
   }
   if (!equals_ignoring_case(call.arg(2), "ON")) return errors::kSyntax;
   if (Status checked = check_modes(*options, client.tracking.get()); !checked) return checked;
-  if (Status checked = check_prefixes(std::move(prefixes), client.tracking.get()); !checked) return checked;
+  if (Status checked = check_prefixes(prefixes, client.tracking.get()); !checked) return checked;
   call.engine().tracking.enable(client, std::move(*options));
   call.engine().relay.start();
   return call.reply().ok();

@@ -33,7 +33,7 @@ void run_steps(const Call& call, Transaction& transaction) {
   constexpr std::size_t kBatch = 16;
   const std::span<std::string_view> words = transaction.words();
   std::array<Key, kBatch> keys;
-  Nanos start = call.time().clock().steady();
+  Nanos start = call.time().steady();
   for (std::span steps(transaction.steps()); !steps.empty();) {
     const std::span batch = steps.first(std::min(kBatch, steps.size()));
     steps = steps.subspan(batch.size());

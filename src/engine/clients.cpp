@@ -18,7 +18,7 @@ Client& Clients::add(std::unique_ptr<Link> link, Peer peer) {
 void Clients::remove(Client& client) {
   log::verbose("Client {} is gone", client.id);
   if (client.woken) std::erase(woken_, &client);
-  clients_.erase(std::int64_t{client.id});
+  clients_.erase(clients_.find(client.id));
 }
 
 void Clients::kill(Client& client) {

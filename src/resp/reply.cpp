@@ -13,11 +13,12 @@ Done Reply::line(char marker, std::string_view text) {
 }
 
 void Reply::move_to(std::size_t place, std::size_t header_start) {
+  if (place == header_start) return;
   std::array<char, kMaxHeader> header;
   const std::size_t size = output_.view().copy(header.data(), header.size(), header_start);
   char* start = output_.reserve(0) - (output_.size() - place);
   std::memmove(start + size, start, header_start - place);
-  copy_bytes(start, {header.data(), size});
+  std::memcpy(start, header.data(), size);
 }
 
 Done Reply::verbatim(std::string_view text) {

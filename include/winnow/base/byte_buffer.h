@@ -43,7 +43,7 @@ class ByteBuffer : Pinned {
   void make_room(std::size_t bytes);
   void move_to_front();
   void resize_storage(std::size_t capacity);
-  void swap(ByteBuffer& other);
+  void swap(ByteBuffer& other) noexcept;
 
   char* storage_ = nullptr;
   char* begin_ = nullptr;
