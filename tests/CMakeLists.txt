@@ -8,7 +8,7 @@ add_library(winnow_harness STATIC ${harness_sources})
 target_include_directories(winnow_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(winnow_harness PUBLIC WINNOW_SERVER="$<TARGET_FILE:winnow-server>"
                                                  WINNOW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(winnow_harness PUBLIC winnow_base ${hiredis} Threads::Threads)
+target_link_libraries(winnow_harness PUBLIC winnow_base ${hiredis} Threads::Threads OpenSSL::SSL)
 add_dependencies(winnow_harness winnow-server)
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)

@@ -109,12 +109,19 @@ std::size_t bitfield_growth(Call& call) {
   return plan ? growth_by_writing(call, 0, plan->bytes_written) : 0;
 }
 
+Access bitfield_access(Words words) {
+  const auto writes = [](std::string_view word) {
+    return equals_ignoring_case(word, "SET") || equals_ignoring_case(word, "INCRBY");
+  };
+  return std::ranges::any_of(words, writes) ? Access::Modify : Access::Read;
+}
+
 constexpr Command kBitField{
     .name = "bitfield",
     .arity = at_least(2),
     .flags = kGrowingWrite,
     .acl = Acl::Bitmap,
-    .keys = key_at(1, Access::Modify),
+    .keys = KeySpec{.access = Access::Modify, .first = 1, .narrowed = bitfield_access},
     .run = bitfield,
     .growth = bitfield_growth,
     .syntax =

@@ -1,51 +1,15 @@
 #include "winnow/commands/blocking.h"
 #include "winnow/commands/families.h"
-#include "winnow/commands/identity.h"
 #include "winnow/commands/subcommands.h"
+#include "winnow/engine/client_report.h"
 #include "winnow/engine/engine.h"
+#include "winnow/engine/identity.h"
 
 namespace winnow {
 namespace {
 
 constexpr Flag kOwnClient = Flag::NoScript | kAnyTime;
 constexpr Flag kOtherClients = Flag::Admin | kOwnClient;
-
-std::string flags_of(const Client& client) {
-  std::string flags;
-  if (client.is_monitor) flags += 'O';
-  if (client.subscriptions != nullptr) flags += 'P';
-  if (client.transaction != nullptr) flags += 'x';
-  if (client.state == Client::State::Waiting || client.progress == Progress::Paused) flags += 'b';
-  if (client.tracking != nullptr) {
-    flags += 't';
-    if (client.tracking->redirect_is_broken) flags += 'R';
-    if (client.tracking->broadcasts) flags += 'B';
-  }
-  if (client.watch_failed) flags += 'd';
-  if (client.state == Client::State::Leaving) flags += 'c';
-  if (client.peer.is_unix) flags += 'U';
-  if (client.no_evict) flags += 'e';
-  if (client.no_touch) flags += 'T';
-  return flags.empty() ? "N" : flags;
-}
-
-std::string describe_client(const Client& client, Nanos now) {
-  return fmt::format(
-      "id={} addr={} laddr={} fd={} name={} age={} idle={} flags={} db={} sub={} psub={} ssub={} multi={} watch={} "
-      "qbuf={} qbuf-free={} argv-mem=0 multi-mem={} rbs=0 rbp=0 obl=0 oll=0 omem={} tot-mem={} events={} cmd={} "
-      "user={} "
-      "redir={} resp={} lib-name={} lib-ver={} tot-net-in={} tot-net-out={} tot-cmds={}\n",
-      client.id, client.peer.address, client.peer.local_address, client.peer.descriptor, client.name,
-      (now - client.created) / kSecond, (now - client.last_active) / kSecond, flags_of(client), client.database,
-      client.subscription_count(Topic::Channel), client.subscription_count(Topic::Pattern),
-      client.subscription_count(Topic::Shard),
-      client.transaction == nullptr ? -1 : std::ssize(client.transaction->steps()), client.watched.size(),
-      client.input.size(), client.input.room(), client.queued_bytes(), client.output.size(),
-      sizeof client + client.held, client.link->writable() ? "r" : "rw",
-      client.last_command == nullptr ? "NULL" : client.last_command->name, kDefaultUser,
-      client.tracking == nullptr ? -1 : client.tracking->redirect, static_cast<int>(client.protocol),
-      client.library_name, client.library_version, client.bytes_in, client.bytes_out, client.commands);
-}
 
 // Which clients CLIENT LIST and CLIENT KILL mean.
 struct ClientFilter {
@@ -54,6 +18,7 @@ struct ClientFilter {
   std::optional<std::string_view> local_address;
   std::optional<std::string> type;
   std::optional<std::int64_t> least_age;
+  const User* user = nullptr;
   const Client* spared = nullptr;
 
   void take_type(Args& args) {
@@ -76,7 +41,7 @@ struct ClientFilter {
   bool matches(const Client& client, Nanos now) const {
     return &client != spared && client.state != Client::State::Killed &&
            (!type || type == (client.subscriptions == nullptr ? "normal" : "pubsub")) &&
-           (!address || address == client.peer.address) &&
+           (user == nullptr || user == client.user) && (!address || address == client.peer.address) &&
            (!local_address || local_address == client.peer.local_address) &&
            (now - client.created) / kSecond >= least_age.value_or(0);
   }
@@ -121,7 +86,7 @@ constexpr Command kClientInfo{
     .summary = "Describes this connection.",
 };
 
-Result<ClientFilter> parse_kill_filter(Args args, const Client& caller) {
+Result<ClientFilter> parse_kill_filter(Args args, const Client& caller, const Users& users) {
   ClientFilter filter{.spared = &caller};
   while (!args.done()) {
     if (args.accept("ID", 1)) {
@@ -136,8 +101,9 @@ Result<ClientFilter> parse_kill_filter(Args args, const Client& caller) {
     } else if (args.accept("LADDR", 1)) {
       filter.local_address = args.text();
     } else if (args.accept("USER", 1)) {
-      if (const std::string_view user = args.text(); user != kDefaultUser)
-        args.fail(fail("ERR No such user '{}'", user));
+      const std::string_view name = args.text();
+      filter.user = users.find(name);
+      if (filter.user == nullptr) args.fail(fail("ERR No such user '{}'", name));
     } else if (args.accept("SKIPME", 1)) {
       filter.spared = args.either("YES", "NO") ? &caller : nullptr;
     } else {
@@ -149,15 +115,13 @@ Result<ClientFilter> parse_kill_filter(Args args, const Client& caller) {
 
 Status client_kill(Call& call) {
   const bool by_address_alone = call.arg_count() == 3;
-  Result<ClientFilter> filter =
-      by_address_alone ? ClientFilter{.address = call.arg(2)} : parse_kill_filter(call.args_from(2), call.client());
+  Result<ClientFilter> filter = by_address_alone
+                                    ? ClientFilter{.address = call.arg(2)}
+                                    : parse_kill_filter(call.args_from(2), call.client(), call.engine().users);
   if (!filter) return filter.error();
 
   const std::vector<Client*> doomed = filter->select(call);
-  for (Client* client : doomed) {
-    if (client == &call.client()) client->state = Client::State::Leaving;
-    else call.engine().clients.kill(*client);
-  }
+  for (Client* client : doomed) call.engine().clients.dismiss(*client, &call.client());
   if (!by_address_alone) return call.reply().integer(doomed.size());
   if (doomed.empty()) return ErrorText{"ERR No such client"};
   return call.reply().ok();

@@ -58,9 +58,7 @@ struct Assignment {
 };
 
 Status check_assignments(const Call& call, const std::vector<Assignment>& assignments) {
-  const Permission permission = call.engine().settings.access.protected_configs;
-  const bool is_trusted =
-      permission == Permission::Yes || (permission == Permission::Local && call.client().peer.is_local);
+  const bool is_trusted = call.client().has(call.engine().settings.access.protected_configs);
   std::set<const Setting*> seen;
   for (const auto& [setting, name, value] : assignments) {
     if (setting == nullptr) return fail("ERR Unknown option or number of arguments for CONFIG SET - '{}'", name);
@@ -88,9 +86,14 @@ Status config_set(Call& call) {
       return config_set_failed(setting->name, parsed.message());
     }
   }
-  if (const auto refusal = call.engine().change_settings(std::move(next))) {
+  const auto sets = [&](std::string_view prefix) {
+    return std::ranges::any_of(
+        assignments, [&](const Assignment& assignment) { return assignment.setting->name.starts_with(prefix); });
+  };
+  if (sets("tls-")) ++next.tls.revision;
+  if (const auto refusal = call.engine().change_settings(std::move(next)))
     return config_set_failed(refusal->setting, refusal->cause);
-  }
+  if (sets("requirepass")) call.engine().users.set_default_password(call.engine().settings.access.password);
   return call.reply().ok();
 }
 
@@ -107,8 +110,9 @@ Status config_rewrite(Call& call) {
   const Engine& engine = call.engine();
   const Origin& origin = engine.origin;
   if (origin.config_file.empty()) return ErrorText{"ERR The server is running without a config file"};
-  const Status written =
-      rewrite_config_file(origin.config_file, origin.directory, engine.settings, engine.environment.files);
+  Settings current = engine.settings;
+  current.access.users = engine.users.as_directives();
+  const Status written = rewrite_config_file(origin.config_file, origin.directory, current, engine.environment.files);
   if (!written) return fail("ERR Rewriting config file: {}", written.message());
   log::notice("Rewrote {}", quote_word(origin.config_file));
   return call.reply().ok();

@@ -2,8 +2,8 @@
 
 #include "winnow/commands/database_index.h"
 #include "winnow/commands/families.h"
-#include "winnow/commands/identity.h"
 #include "winnow/engine/engine.h"
+#include "winnow/engine/identity.h"
 
 namespace winnow {
 namespace {
@@ -58,16 +58,6 @@ constexpr Command kSelect{
     .summary = "Chooses this connection's database.",
 };
 
-Status log_in(Call& call, std::string_view user, std::string_view password) {
-  const std::string& wanted = call.engine().settings.access.password;
-  if (user == kDefaultUser && (wanted.empty() || equals_secret(password, wanted))) {
-    call.client().authenticated = true;
-    return {};
-  }
-  ++call.engine().stats.failed_logins;
-  return ErrorText{"WRONGPASS invalid username-password pair or user is disabled."};
-}
-
 Status auth(Call& call) {
   const bool names_user = call.arg_count() > 2;
   const std::string_view user = names_user ? call.arg(1) : kDefaultUser;
@@ -75,12 +65,12 @@ Status auth(Call& call) {
   call.redact_from(1);
 
   if (call.arg_count() > 3) return errors::kSyntax;
-  if (!names_user && call.engine().settings.access.password.empty()) {
+  if (!names_user && call.engine().users.default_user().needs_no_password) {
     return ErrorText{
         "ERR AUTH <password> called without any password configured for the default user. "
         "Are you sure your configuration is correct?"};
   }
-  if (Status accepted = log_in(call, user, password); !accepted) return accepted;
+  if (Status accepted = call.engine().users.log_in(call.client(), user, password); !accepted) return accepted;
   return call.reply().ok();
 }
 
@@ -126,9 +116,13 @@ Result<HelloOptions> parse_hello_options(Call& call) {
 
 Status hello(Call& call) {
   Result<HelloOptions> options = parse_hello_options(call);
-  if (!options) return options.error();
+  if (!options) {
+    call.redact_from(2);  // A password may lie beyond the mistake.
+    return options.error();
+  }
   if (const auto& credentials = options->credentials) {
-    if (Status accepted = log_in(call, credentials->first, credentials->second); !accepted) return accepted;
+    if (Status accepted = call.engine().users.log_in(call.client(), credentials->first, credentials->second); !accepted)
+      return accepted;
   }
   Client& client = call.client();
   if (!call.engine().is_authenticated(client)) {
@@ -169,7 +163,8 @@ Status reset(Call& call) {
   client.replies = Client::Replies::On;
   client.no_touch = client.no_evict = false;
   client.name.clear();
-  client.authenticated = call.engine().settings.access.password.empty();
+  client.user = &call.engine().users.default_user();
+  client.authenticated = call.engine().users.is_open();
   return call.reply().simple("RESET");
 }
 

@@ -19,6 +19,8 @@ std::vector<Family> all_families() {
       sorted_set_pop_commands(),
       transaction_commands(),
       pubsub_commands(),
+      script_commands(),
+      function_commands(),
       stream_commands(),
       stream_read_commands(),
       stream_pending_commands(),
@@ -48,6 +50,7 @@ std::vector<Family> all_families() {
       latency_commands(),
       server_commands(),
       standalone_commands(),
+      acl_commands(),
   };
 }
 

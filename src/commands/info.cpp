@@ -7,9 +7,10 @@
 
 #include "winnow/base/process.h"
 #include "winnow/commands/families.h"
-#include "winnow/commands/identity.h"
 #include "winnow/engine/engine.h"
+#include "winnow/engine/identity.h"
 #include "winnow/engine/memory_report.h"
+#include "winnow/scripting/scripting.h"
 
 namespace winnow {
 namespace {
@@ -69,7 +70,21 @@ void info_clients(Engine& engine, InfoText& info) {
   info.field("pubsub_clients", engine.pubsub.subscriber_count());
   info.field("total_watched_keys", engine.watches.key_count());
   info.field("total_blocking_keys", engine.waits.key_count());
+  info.field("total_blocking_keys_on_nokey", engine.waits.deletion_key_count());
   info.field("clients_awaiting_budget", engine.budget.waiting());
+}
+
+void info_script_memory(Engine& engine, InfoText& info) {
+  const ScriptCache* scripts = Scripting::of(engine).scripts_if_any();
+  const FunctionStore* functions = Scripting::of(engine).functions_if_any();
+  const std::size_t eval_bytes = scripts == nullptr ? 0 : scripts->interpreter.bytes();
+  info.bytes("used_memory_lua", eval_bytes);
+  info.field("used_memory_vm_eval", eval_bytes);
+  info.field("used_memory_scripts_eval", scripts == nullptr ? 0 : scripts->source_bytes());
+  info.field("number_of_cached_scripts", scripts == nullptr ? 0 : scripts->size());
+  info.field("used_memory_vm_functions", functions == nullptr ? 0 : functions->interpreter.bytes());
+  info.field("number_of_functions", functions == nullptr ? 0 : functions->function_count());
+  info.field("number_of_libraries", functions == nullptr ? 0 : functions->libraries().size());
 }
 
 void info_memory(Engine& engine, InfoText& info) {
@@ -97,6 +112,8 @@ void info_memory(Engine& engine, InfoText& info) {
   info.field("rss_overhead_bytes", excess(memory.resident, memory.held));
   info.decimal("mem_fragmentation_ratio", ratio(memory.resident, memory.used));
   info.field("mem_fragmentation_bytes", excess(memory.resident, memory.used));
+  info_script_memory(engine, info);
+  info.field("mem_not_counted_for_evict", 0);
   info.field("mem_clients_normal", memory.clients);
   info.field("mem_allocator", "winnow");
   info.flag("active_defrag_running", engine.cache.compactor.is_compacting());
@@ -146,7 +163,10 @@ void info_stats(Engine& engine, InfoText& info) {
   info.field("total_writes_processed", server.writes);
   info.field("client_query_buffer_limit_disconnections", server.input_limit_disconnections);
   info.field("client_output_buffer_limit_disconnections", server.output_limit_disconnections);
-  info.field("acl_access_denied_auth", server.failed_logins);
+  info.field("evicted_scripts", server.evicted_scripts);
+  constexpr std::string_view kDenied[] = {"cmd", "key", "auth", "channel"};
+  for (std::size_t kind = 0; kind < std::size(kDenied); ++kind)
+    info.field(fmt::format("acl_access_denied_{}", kDenied[kind]), server.denials[kind]);
 }
 
 void info_replication(Engine& /*engine*/, InfoText& info) {

@@ -10,16 +10,16 @@ namespace winnow {
 namespace {
 
 // The commands that the call names, with a null for each unknown one; all of them if it names none.
-std::vector<KnownCommand*> named_commands(const Call& call) {
+std::vector<const KnownCommand*> named_commands(const Call& call) {
   const CommandTable& table = call.engine().commands;
-  if (call.arg_count() <= 2) return table.top_level();
-  std::vector<KnownCommand*> commands;
+  if (call.arg_count() <= 2) return {table.top_level().begin(), table.top_level().end()};
+  std::vector<const KnownCommand*> commands;
   for (const std::string_view name : call.args_from(2)) commands.push_back(table.find_by_full_name(name));
   return commands;
 }
 
 Status command_info(Call& call) {
-  const std::vector<KnownCommand*> commands = named_commands(call);
+  const std::vector<const KnownCommand*> commands = named_commands(call);
   call.reply().array(commands.size());
   for (const KnownCommand* command : commands) {
     if (command == nullptr) call.reply().null();
@@ -48,7 +48,7 @@ constexpr Command kCommandInfo{
 };
 
 Status command_docs(Call& call) {
-  std::vector<KnownCommand*> commands = named_commands(call);
+  std::vector<const KnownCommand*> commands = named_commands(call);
   std::erase(commands, nullptr);
   call.reply().map(commands.size());
   for (const KnownCommand* command : commands) write_command_docs(call.reply().field(command->name), *command);

@@ -55,9 +55,20 @@ constexpr Command kSubscribe{
     .name = "subscribe",
     .arity = at_least(2),
     .flags = kSubscribes,
+    .channels = Channels::All,
     .run = subscribe<Topic::Channel>,
     .syntax = "name...",
     .summary = "Listens to channels.",
+};
+
+constexpr Command kPSubscribe{
+    .name = "psubscribe",
+    .arity = at_least(2),
+    .flags = kSubscribes,
+    .channels = Channels::Patterns,
+    .run = subscribe<Topic::Pattern>,
+    .syntax = "pattern...",
+    .summary = "Listens to the channels that match patterns.",
 };
 
 constexpr Command kUnsubscribe{
@@ -73,6 +84,7 @@ constexpr Command kPublish{
     .name = "publish",
     .arity = exactly(3),
     .flags = Flag::PubSub | kAnyTime | Flag::Fast | Flag::MayReplicate,
+    .channels = Channels::First,
     .run = publish<Topic::Channel>,
     .syntax = "channel message",
     .summary = "Sends a message to a channel's listeners, and counts them.",
@@ -139,7 +151,7 @@ Family pubsub_commands() {
           kPublish,
           kSubscribe,
           kUnsubscribe,
-          kSubscribe.sibling("psubscribe", subscribe<Topic::Pattern>, "Listens to the channels that match patterns."),
+          kPSubscribe,
           kUnsubscribe.sibling("punsubscribe", unsubscribe<Topic::Pattern>, "Stops listening to patterns, or to all."),
           kPublish.sibling("spublish", publish<Topic::Shard>,
                            "PUBLISH for shard channels, which patterns do not match."),

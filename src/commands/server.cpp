@@ -1,15 +1,17 @@
 // Commands on the process itself.
 
+#include <thread>
+
 #include "winnow/base/log.h"
 #include "winnow/commands/families.h"
-#include "winnow/commands/identity.h"
 #include "winnow/engine/engine.h"
+#include "winnow/engine/identity.h"
 
 namespace winnow {
 namespace {
 
 Status report_time(Call& call) {
-  const Nanos now = call.time().clock().wall();
+  const Nanos now = call.time().unix_nanos();
   return call.reply().bulks(std::array{std::to_string(now / kSecond), std::to_string(now % kSecond / kMicrosecond)});
 }
 
@@ -54,6 +56,30 @@ constexpr Command kShutdown{
     .summary = "Stops the server.",
 };
 
+Status debug(Call& call) {
+  if (!call.client().has(call.engine().settings.access.debug_command)) {
+    return ErrorText{
+        "ERR DEBUG command not allowed. If the enable-debug-command option is set to \"local\", you can run it from a "
+        "local "
+        "connection, otherwise you need to set this option in the configuration file, and then restart the server."};
+  }
+  Args args = call.args_from(1);
+  if (!args.accept("SLEEP", 1)) return errors::bad_subcommand(call.words());
+  const double seconds = args.real();
+  if (Status parsed = args.finish(); !parsed) return parsed;
+  std::this_thread::sleep_for(std::chrono::duration<double>(std::clamp(seconds, 0.0, 86'400.0)));
+  return call.reply().ok();
+}
+
+constexpr Command kDebug{
+    .name = "debug",
+    .arity = at_least(2),
+    .flags = Flag::Admin | Flag::NoScript | kAnyTime,
+    .run = debug,
+    .syntax = "SLEEP seconds",
+    .summary = "Stops the whole server for a while, to test clients. Needs enable-debug-command.",
+};
+
 Status lolwut(Call& call) {
   return call.reply().verbatim(fmt::format("Winnow {}, speaking as Redis ver. {}\n", WINNOW_VERSION, kRedisVersion));
 }
@@ -68,6 +94,6 @@ constexpr Command kLolwut{
 
 }  // namespace
 
-Family server_commands() { return {"server", {kTime, kShutdown, kLolwut}}; }
+Family server_commands() { return {"server", {kTime, kShutdown, kDebug, kLolwut}}; }
 
 }  // namespace winnow

@@ -126,15 +126,29 @@ Status sort_elements(const Call& call, const SortOptions& options, std::vector<s
   return {};
 }
 
+// A pattern can name any key.
+Status check_pattern_access(const Call& call, const SortOptions& options) {
+  const User& user = *call.client().user;
+  const auto allows = [&](const Selector& selector) {
+    return selector.reads_all_keys() &&
+           !selector.check(*call.engine().commands.find_by_full_name(call.command().name), call.words());
+  };
+  const bool follows_by = options.by && options.sorts;
+  const bool follows_get = std::ranges::any_of(options.gets, [](std::string_view pattern) { return pattern != "#"; });
+  if (user.is_unrestricted || !(follows_by || follows_get) || std::ranges::any_of(user.selectors, allows)) return {};
+  return fail("ERR {} option of SORT denied due to insufficient ACL permissions.", follows_by ? "BY" : "GET");
+}
+
 Status sort_key(Call& call) {
   Result<SortOptions> options = parse_sort_options(call.args_from(2), has(call.command().flags, Flag::Write));
   if (!options) return options.error();
+  if (Status allowed = check_pattern_access(call, *options); !allowed) return allowed;
   std::vector<std::string> elements;
   if (const Entry* entry = call.read(call.key(call.arg(1)))) {
     if (entry->type() != Type::List && entry->type() != Type::Set && entry->type() != Type::SortedSet)
       return errors::kWrongType;
-    // What is stored must not depend on a set's hidden order.
-    if (!options->sorts && entry->type() == Type::Set && options->destination) {
+    // What is stored, or what a script sees, must not depend on a set's hidden order.
+    if (!options->sorts && entry->type() == Type::Set && (options->destination || call.client().caller != nullptr)) {
       options->sorts = options->by_text = true;
       options->by.reset();
     }

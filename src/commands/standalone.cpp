@@ -1,4 +1,4 @@
-// What a server with no replicas, cluster or functions answers when tools ask about them.
+// What a server with no replicas, cluster or modules answers when tools ask about them.
 
 #include "winnow/commands/blocking.h"
 #include "winnow/commands/families.h"
@@ -80,28 +80,21 @@ constexpr Command cluster_command(std::string_view name, Arity arity) {
   return {
       .name = name,
       .arity = arity,
-      .flags = kAnyTime | Flag::Fast,
+      .flags = kAnyTime | Flag::Fast | Flag::NoScript,
       .acl = Acl::Connection,
       .run = refuse_cluster,
       .summary = "Fails, as on a Redis that is not in a cluster.",
   };
 }
 
-Status function_flush(Call& call) {
-  Args args = call.args_from(2);
-  if (args.remaining() > 1) return errors::bad_subcommand(call.words());
-  if (args.done() || args.accept("SYNC") || args.accept("ASYNC")) return call.reply().ok();
-  return ErrorText{"ERR FUNCTION FLUSH only supports SYNC|ASYNC option"};
-}
+Status module_list(Call& call) { return call.reply().array(0); }
 
-constexpr Command kFunctionFlush{
-    .name = "function|flush",
-    .arity = at_least(2),
-    .flags = Flag::Write | Flag::NoScript,
-    .acl = Acl::Scripting,
-    .run = function_flush,
-    .syntax = "[ASYNC|SYNC]",
-    .summary = "Succeeds, since there are no functions to delete.",
+constexpr Command kModuleList{
+    .name = "module|list",
+    .arity = exactly(2),
+    .flags = Flag::Admin | Flag::NoScript,
+    .run = module_list,
+    .summary = "Returns an empty list, since modules cannot be loaded.",
 };
 
 }  // namespace
@@ -110,8 +103,7 @@ Family standalone_commands() {
   return {"server",
           {kRole, kWait, kWaitAof, cluster_command("cluster", at_least(2)), cluster_command("readonly", exactly(1)),
            cluster_command("readwrite", exactly(1)), cluster_command("asking", exactly(1)),
-           parent_command("function", "Lets clean-up scripts run. Functions cannot be loaded."), kFunctionFlush,
-           help_command("function|help", Acl::Scripting)}};
+           parent_command("module", "Lets tools look for modules."), kModuleList, help_command("module|help")}};
 }
 
 }  // namespace winnow

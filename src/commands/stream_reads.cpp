@@ -191,7 +191,7 @@ constexpr Command kXReadGroup{
     .arity = at_least(7),
     .flags = Flag::Write | Flag::Blocking,
     .acl = Acl::Stream,
-    .keys = first_half_after("STREAMS", 4, Access::Read),
+    .keys = first_half_after("STREAMS", 1, Access::Read),
     .run = xread<true>,
     .syntax = "GROUP (group consumer) [COUNT count] [BLOCK milliseconds] [NOACK] STREAMS (key... id...)",
     .summary = "Delivers a group's new entries to a consumer, or with an id, those that it has pending.",

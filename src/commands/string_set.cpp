@@ -116,12 +116,19 @@ Status set(Call& call) {
   return set_with(call, options);
 }
 
+Access set_access(Words words) {
+  const auto sees_value = [](std::string_view word) {
+    return equals_ignoring_case(word, "GET") || equals_ignoring_case(word.substr(0, 2), "IF");
+  };
+  return words.size() > 3 && std::ranges::any_of(words.subspan(3), sees_value) ? Access::Modify : Access::Overwrite;
+}
+
 constexpr Command kSet{
     .name = "set",
     .arity = at_least(3),
     .flags = kStores | Flag::Brief,
     .acl = Acl::String,
-    .keys = key_at(1, Access::Modify),
+    .keys = KeySpec{.access = Access::Modify, .first = 1, .narrowed = set_access},
     .run = set,
     .syntax =
         "key value [NX|XX|IFEQ value|IFNE value|IFDEQ digest|IFDNE digest] [GET] "

@@ -44,8 +44,13 @@ void run_steps(const Call& call, Transaction& transaction) {
     call.database().prefetch_buckets(std::span(keys).first(batch.size()), has(transaction.flags(), Flag::Write));
     call.database().prefetch_entries(std::span(keys).first(batch.size()));
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      start = call.engine().executor.run_inside(
-          call.client(), *batch[i].command, words.subspan(batch[i].first_word, batch[i].word_count), keys[i], start);
+      const std::span step_words = words.subspan(batch[i].first_word, batch[i].word_count);
+      Executor& executor = call.engine().executor;
+      if (const Status allowed = call.engine().users.check(call.client(), *batch[i].command, step_words); allowed) {
+        start = executor.run_inside(call.client(), *batch[i].command, step_words, keys[i], start);
+      } else {
+        executor.reply_error(call.client(), allowed.message());
+      }
     }
   }
 }
@@ -54,6 +59,7 @@ Status exec(Call& call) {
   Client& client = call.client();
   if (client.transaction == nullptr) return ErrorText{"ERR EXEC without MULTI"};
   Engine& engine = call.engine();
+  if (has(client.transaction->flags(), Flag::RunsScript)) engine.cache.evictor.catch_up();
   const bool is_doomed = client.transaction->is_doomed;
   if (!is_doomed && engine.watches.still_hold(client)) {
     call.reply().array(client.transaction->steps().size());

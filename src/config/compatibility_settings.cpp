@@ -74,14 +74,11 @@ constexpr Known kInertSwitches[] = {
     {"set-proc-title", "yes"},
     {"stop-writes-on-bgsave-error", "yes"},
     {"tls-cluster", "no"},
-    {"tls-prefer-server-ciphers", "no"},
     {"tls-replication", "no"},
-    {"tls-session-caching", "yes"},
     {"vset-force-single-threaded-execution", "no"},
 };
 
 constexpr Known kInertNumbers[] = {
-    {"acllog-max-len", "128"},
     {"active-defrag-cycle-max", "25"},
     {"active-defrag-cycle-min", "1"},
     {"active-defrag-cycle-us", "500"},
@@ -93,7 +90,6 @@ constexpr Known kInertNumbers[] = {
     {"array-sparse-kmax", "10"},
     {"array-sparse-kmin", "5"},
     {"auto-aof-rewrite-percentage", "100"},
-    {"busy-reply-threshold lua-time-limit", "5000"},
     {"cluster-announce-bus-port", "0"},
     {"cluster-announce-client-port", "0"},
     {"cluster-announce-client-tls-port", "0"},
@@ -137,8 +133,6 @@ constexpr Known kInertNumbers[] = {
     {"stream-idmp-duration", "100"},
     {"stream-idmp-maxsize", "100"},
     {"tls-auto-reload-interval", "0"},
-    {"tls-session-cache-size", "20480"},
-    {"tls-session-cache-timeout", "300"},
 };
 
 constexpr Known kInertSizes[] = {
@@ -180,27 +174,15 @@ constexpr Known kInertTexts[] = {
     {"rdma-bind", "", Trait::ManyWords},
     {"replica-announce-ip slave-announce-ip", ""},
     {"server-cpulist server_cpulist", ""},
-    {"tls-auth-clients-user", "off"},
-    {"tls-ca-cert-dir", ""},
-    {"tls-ca-cert-file", ""},
-    {"tls-cert-file", ""},
-    {"tls-ciphers", ""},
-    {"tls-ciphersuites", ""},
     {"tls-client-cert-file", ""},
     {"tls-client-key-file", ""},
     {"tls-client-key-file-pass", "", Trait::Secret},
-    {"tls-dh-params-file", ""},
-    {"tls-key-file", ""},
-    {"tls-key-file-pass", "", Trait::Secret},
-    {"tls-protocols", "", Trait::ManyWords},
 };
 
 // The first choice is the default.
 constexpr Known kInertChoices[] = {
-    {"acl-pubsub-default", "resetchannels allchannels"},
     {"appendfsync", "everysec always no"},
     {"cluster-preferred-endpoint-type", "ip hostname unknown-endpoint"},
-    {"enable-debug-command", "no yes local", Trait::Immutable},
     {"enable-module-command", "no yes local", Trait::Immutable},
     {"propagation-error-behavior", "ignore panic panic-on-replicas"},
     {"rdb-version-check", "strict relaxed"},
@@ -208,7 +190,6 @@ constexpr Known kInertChoices[] = {
     {"sanitize-dump-payload", "no yes clients"},
     {"shutdown-on-sigint", "default nosave now force"},
     {"shutdown-on-sigterm", "default nosave now force"},
-    {"tls-auth-clients", "yes no optional"},
 };
 
 Setting inert(const Known& known, const Normalizer& normalize) {
@@ -241,7 +222,6 @@ Setting unsupported(const Known& known, std::string_view reason) {
 std::vector<Setting> unsupported_settings() {
   constexpr std::string_view kNoPersistence = "Winnow keeps no data on disk";
   constexpr std::string_view kNoReplication = "Winnow has no replication";
-  constexpr std::string_view kNoAcl = "Winnow has one user, whose password is set by requirepass";
   return {
       unsupported({"save", ""}, kNoPersistence),
       unsupported({"appendonly", "no"}, kNoPersistence),
@@ -249,10 +229,7 @@ std::vector<Setting> unsupported_settings() {
       unsupported({"min-replicas-to-write min-slaves-to-write", "0"}, kNoReplication),
       unsupported({"import-mode", "no"}, kNoReplication),
       unsupported({"cluster-enabled", "no"}, "Winnow has no cluster mode"),
-      unsupported({"aclfile", ""}, kNoAcl),
-      unsupported({"user", "", Trait::FileOnly | Trait::Secret}, kNoAcl),
-      unsupported({"rename-command", "", Trait::FileOnly | Trait::Secret}, "Winnow cannot rename or hide commands"),
-      unsupported({"tls-port", "0"}, "Winnow has no TLS"),
+      unsupported({"tls-auth-clients-user", "off"}, "Winnow does not log clients in by their certificates"),
       unsupported({"rdma-port", "0"}, "Winnow has no RDMA"),
       unsupported({"loadmodule", "", Trait::FileOnly}, "Winnow loads no modules"),
       unsupported({"oom-score-adj", "no"}, "Winnow leaves its OOM score to the service manager"),

@@ -160,6 +160,19 @@ Format<KeyspaceSettings::Letters> event_classes() {
   return {parse, print};
 }
 
+Format<std::vector<Directive>> directives() {
+  const auto parse = [](std::string_view text, std::vector<Directive>& lines) -> Status {
+    if (!text.empty()) lines.push_back({split_words(text).value()});
+    return {};
+  };
+  const auto print = [](const std::vector<Directive>& lines) {
+    std::string text;
+    for (const Directive& line : lines) text += quote_words(line.words) + '\n';
+    return text;
+  };
+  return {parse, print};
+}
+
 Format<Policy> policy() {
   const auto parse = [](std::string_view text, Policy& value) -> Status {
     std::vector<std::string_view> names;

@@ -15,18 +15,6 @@ bool is_secret(std::string_view name) {
   return setting != nullptr && has(setting->traits, Trait::Secret);
 }
 
-// Editors put these in place of what was typed, and they would silently become part of a value.
-Status refuse_lookalikes(std::string_view line) {
-  const std::string_view unquoted = line.substr(0, line.find_first_of("\"'"));
-  if (unquoted.find("\u00a0") != std::string_view::npos) {
-    return ErrorText{"the line holds a non-breaking space; use a plain one, or put the value in \"quotes\""};
-  }
-  for (const std::string_view opening : {" \u201c", " \u2018", " \u201e"}) {
-    if (unquoted.find(opening) != std::string_view::npos) return ErrorText{"the quotes are curly; use plain ones"};
-  }
-  return {};
-}
-
 Status unknown_setting(std::string_view name) {
   const std::string_view before_sign = name.substr(0, name.find_first_of("=:"));
   if (find_setting(before_sign) != nullptr) return fail("put only a space between {} and its value", before_sign);
@@ -45,9 +33,28 @@ std::vector<std::string_view> lines_of(std::string_view contents) {
   return lines;
 }
 
+std::string_view without_margins(std::string_view line) {
+  return trim(line.substr(line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
+}
+
+Status check_encoding(std::string_view contents, std::string_view origin) {
+  if (contents.find('\0') == std::string_view::npos) return {};
+  return fail("{} holds NUL bytes, as a UTF-16 file does; save it as UTF-8", origin);
+}
+
+// They would silently become part of a value.
+Status refuse_lookalikes(std::string_view line) {
+  const std::string_view unquoted = line.substr(0, line.find_first_of("\"'"));
+  if (unquoted.find("\u00a0") != std::string_view::npos)
+    return ErrorText{"the line holds a non-breaking space; use a plain one"};
+  for (const std::string_view opening : {" \u201c", " \u2018", " \u201e"}) {
+    if (unquoted.find(opening) != std::string_view::npos) return ErrorText{"the quotes are curly; use plain ones"};
+  }
+  return {};
+}
+
 Result<std::vector<std::string>> words_of_line(std::string_view line) {
-  if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
-  line = trim(line);
+  line = without_margins(line);
   if (line.starts_with('#')) return std::vector<std::string>();
 
   // A "#" after the value starts a comment, except after a password, of which it might be a part.
@@ -80,15 +87,13 @@ Status SettingsLoader::load_file(const std::string& path) {
 }
 
 Status SettingsLoader::load_text(std::string_view contents, std::string_view origin) {
-  if (contents.find('\0') != std::string_view::npos) {
-    return fail("{} holds NUL bytes, as a UTF-16 file does; save it as UTF-8", origin);
-  }
+  if (Status checked = check_encoding(contents, origin); !checked) return checked;
   int number = 0;
   for (const std::string_view line : lines_of(contents)) {
-    ++number;
-    Result<std::vector<std::string>> words = words_of_line(line);
-    const Status applied = words ? apply(*words) : words.error();
-    if (!applied) return fail("{}, line {}: {}", origin, number, applied.message());
+    const std::string place = fmt::format("{}, line {}", origin, ++number);
+    const Result<std::vector<std::string>> words = words_of_line(line);
+    if (!words) return fail("{}: {}", place, words.message());
+    if (Status applied = apply_at(*words, place); !applied) return applied;
   }
   return {};
 }
@@ -107,7 +112,16 @@ Status SettingsLoader::load_flags(std::span<const std::string> flags) {
     for (flags = flags.subspan(1); !flags.empty() && !is_next_flag(flags.front()); flags = flags.subspan(1)) {
       words.push_back(flags.front());
     }
-    if (const Status applied = apply(words); !applied) return fail("command line: {}", applied.message());
+    if (Status applied = apply_at(words, "command line"); !applied) return applied;
+  }
+  return {};
+}
+
+// Directives are checked later, against the commands, so they keep their place for a message then.
+Status SettingsLoader::apply_at(std::span<const std::string> words, const std::string& place) {
+  if (const Status applied = apply(words); !applied) return fail("{}: {}", place, applied.message());
+  for (std::vector<Directive>* lines : {&settings_.access.users, &settings_.access.renamed_commands}) {
+    if (!lines->empty() && lines->back().place.empty()) lines->back().place = place;
   }
   return {};
 }
@@ -126,7 +140,7 @@ Status SettingsLoader::apply(std::span<const std::string> words) {
     return fail("{} takes one value but has {}; put a value with spaces in \"quotes\"", setting->name, values.size());
   }
 
-  const std::string value = join(values, " ");
+  const std::string value = has(setting->traits, Trait::Repeated) ? quote_words(values) : join(values, " ");
   const Status parsed = setting->parse(value, settings_);
   if (parsed) return {};
   if (has(setting->traits, Trait::Secret)) return fail("{}: {}", setting->name, parsed.message());

@@ -81,6 +81,7 @@ void add_value_settings(std::vector<Setting>& table) {
 void add_connection_settings(std::vector<Setting>& table) {
   Section(table, &Settings::listen)
       .add("port", &ListenSettings::port, integer(0, 65535), "The TCP port; 0 for none.")
+      .add("tls-port", &ListenSettings::tls_port, integer(0, 65535), "The TCP port for TLS; 0 for none.")
       .add("bind", &ListenSettings::addresses, addresses(),
            "The addresses to listen on. One marked with `-` is skipped if the machine lacks it.", Trait::ManyWords)
       .add("unixsocket", &ListenSettings::unix_socket, text(), "The path of a Unix socket to listen on.",
@@ -89,13 +90,6 @@ void add_connection_settings(std::vector<Setting>& table) {
            "The Unix socket's permissions in octal; 0 leaves them to the umask.", Trait::Immutable)
       .add("tcp-backlog", &ListenSettings::backlog, integer(), "Connections that may wait to be accepted.",
            Trait::Immutable);
-
-  Section(table, &Settings::access)
-      .add("requirepass", &AccessSettings::password, text(), "The password that clients must give.", Trait::Secret)
-      .add("protected-mode", &AccessSettings::protected_mode, boolean(),
-           "Refuses clients from other machines while there is no password.")
-      .add("enable-protected-configs", &AccessSettings::protected_configs, one_of<Permission>("no yes local"),
-           "Who may change `dir` by CONFIG SET: `no`, `yes` or `local`.", Trait::Immutable);
 
   Section(table, &Settings::clients)
       .add("maxclients", &ClientSettings::max_clients, integer(1), "The most clients at once.")
@@ -116,6 +110,55 @@ void add_connection_settings(std::vector<Setting>& table) {
   Section(table, &Settings::protocol)
       .add("proto-max-bulk-len", &ProtocolSettings::max_bulk_length, memory(kMiB, kLargestSize),
            "The longest argument or string. An argument is never longer than 4 GB.");
+}
+
+void add_security_settings(std::vector<Setting>& table) {
+  constexpr Trait kDirective = Trait::FileOnly | Trait::Repeated | Trait::ManyWords | Trait::Secret | Trait::Immutable;
+  Section(table, &Settings::access)
+      .add("requirepass", &AccessSettings::password, text(), "The default user's password.", Trait::Secret)
+      .add("protected-mode", &AccessSettings::protected_mode, boolean(),
+           "Refuses clients from other machines while the default user has no password.")
+      .add("user", &AccessSettings::users, directives(), "A user's name and rules, a line for each.", kDirective)
+      .add("aclfile", &AccessSettings::acl_file, text(), "A file of `user` lines, for ACL LOAD and ACL SAVE.",
+           Trait::Immutable)
+      .add("acl-pubsub-default", &AccessSettings::new_users_have_all_channels,
+           one_of<bool>("resetchannels allchannels"), "The channels that a new user starts with.")
+      .add("acllog-max-len", &AccessSettings::refusal_log_length, integer(), "Entries that ACL LOG keeps.")
+      .add("rename-command", &AccessSettings::renamed_commands, directives(),
+           "A command and its new name, or `\"\"` to remove it.", kDirective)
+      .add("enable-protected-configs", &AccessSettings::protected_configs, one_of<Permission>("no yes local"),
+           "Who may change `dir` and `dbfilename` by CONFIG SET: `no`, `yes` or `local`.", Trait::Immutable)
+      .add("enable-debug-command", &AccessSettings::debug_command, one_of<Permission>("no yes local"),
+           "Who may run DEBUG.", Trait::Immutable);
+
+  Section(table, &Settings::scripts)
+      .add("enable-scripting", &ScriptSettings::is_enabled, boolean(), "Lets scripts and functions be loaded and run.",
+           Trait::Immutable)
+      .add("busy-reply-threshold lua-time-limit", &ScriptSettings::busy_threshold, integer<Millis>(),
+           "Milliseconds after which a script makes other clients get BUSY, and can be killed; 0 for never.")
+      .add("script-memory-limit", &ScriptSettings::memory_limit, memory(kMiB, 4 * kGiB),
+           "The most memory for all scripts, and as much again for all functions.");
+
+  Section(table, &Settings::tls)
+      .add("tls-cert-file", &TlsSettings::certificate_file, text(), "The server's certificate and its chain, in PEM.")
+      .add("tls-key-file", &TlsSettings::key_file, text(), "Its private key, in PEM.")
+      .add("tls-key-file-pass", &TlsSettings::key_password, text(), "The key's passphrase.", Trait::Secret)
+      .add("tls-ca-cert-file", &TlsSettings::authority_file, text(), "The authorities that sign clients' certificates.")
+      .add("tls-ca-cert-dir", &TlsSettings::authority_folder, text(),
+           "The same as a folder, hashed by `openssl rehash`.")
+      .add("tls-auth-clients", &TlsSettings::client_certificates, one_of<Demand>("no yes optional"),
+           "Whether clients need a certificate: `yes`, `no` or `optional`.")
+      .add("tls-protocols", &TlsSettings::protocols, text(), "The versions allowed; empty for `TLSv1.2 TLSv1.3`.",
+           Trait::ManyWords)
+      .add("tls-ciphers", &TlsSettings::ciphers, text(), "OpenSSL's cipher list up to TLS 1.2.")
+      .add("tls-ciphersuites", &TlsSettings::suites, text(), "The same for TLS 1.3.")
+      .add("tls-prefer-server-ciphers", &TlsSettings::prefers_own_ciphers, boolean(),
+           "Chooses a cipher in the server's order.")
+      .add("tls-dh-params-file", &TlsSettings::dh_file, text(), "Parameters for DHE ciphers.")
+      .add("tls-session-caching", &TlsSettings::caches_sessions, boolean(), "Lets clients resume sessions.")
+      .add("tls-session-cache-size", &TlsSettings::session_cache_size, integer(),
+           "Sessions kept for that; 0 for no limit.")
+      .add("tls-session-cache-timeout", &TlsSettings::session_seconds, integer(), "Seconds for which one is kept.");
 }
 
 void add_operation_settings(std::vector<Setting>& table) {
@@ -160,6 +203,7 @@ std::vector<Setting> real_settings() {
   add_cache_settings(table);
   add_value_settings(table);
   add_connection_settings(table);
+  add_security_settings(table);
   add_operation_settings(table);
   return table;
 }

@@ -26,13 +26,17 @@ std::vector<Line> classify_lines(std::string_view contents) {
   return lines;
 }
 
-std::string directive(const Setting& setting, std::string_view value) {
-  if (!has(setting.traits, Trait::ManyWords) || trim(value).empty()) {
-    return fmt::format("{} {}", setting.name, quote_word(value));
+std::string lines_for(const Setting& setting, std::string_view value, std::string_view line_break) {
+  const auto line_with = [&](std::string_view words) {
+    return fmt::format("{} {}{}", setting.name, words, line_break);
+  };
+  if (!has(setting.traits, Trait::Repeated)) {
+    const bool is_one_word = !has(setting.traits, Trait::ManyWords) || trim(value).empty();
+    return line_with(is_one_word ? quote_word(value) : quote_words(split(value, ' ')));
   }
-  std::string line(setting.name);
-  for (const std::string_view word : split(value, ' ')) line += ' ' + quote_word(word);
-  return line;
+  std::string lines;
+  for (const std::string_view words : split(value, '\n')) lines += line_with(words);
+  return lines;
 }
 
 // The new line takes the place of the last old one, unless an include further down might override it.
@@ -60,7 +64,7 @@ Status rewrite_config_file(const std::string& path, const std::string& start_dir
   if (!lines.empty() && !old_contents->ends_with('\n')) lines.back().text += line_break;
   for (const Setting& setting : all_settings()) {
     const std::string value = setting.print(settings);
-    if (value != setting.print(in_file)) put_line(lines, setting, directive(setting, value) + line_break);
+    if (value != setting.print(in_file)) put_line(lines, setting, lines_for(setting, value, line_break));
   }
 
   std::string contents;

@@ -48,13 +48,13 @@ void apply_reply_mode(Client& client, std::size_t reply_start) {
 
 Progress Dispatcher::run(Client& client) {
   const Nanos turn_end = engine_.time.refresh() + kTurnLength;
-  engine_.pushes.set_running_client(&client);
+  if (is_usual_) engine_.pushes.set_running_client(&client);
   while (true) {
     const std::optional<Progress> stop = execute_batch(client, turn_end);
     end_run(client);
     words_.clear();
     if (stop) {
-      engine_.pushes.set_running_client(nullptr);
+      if (is_usual_) engine_.pushes.set_running_client(nullptr);
       return *stop;
     }
     read_ahead(client);
@@ -146,7 +146,7 @@ std::optional<Progress> Dispatcher::execute_batch(Client& client, Nanos turn_end
   if (batch_.empty()) return Progress::NeedsInput;
   if (!engine_.budget.may_execute(client)) return Progress::Backlogged;
 
-  if (batch_reads_collections_) {
+  if (batch_reads_collections_ && is_usual_) {
     prefetch_elements();
     const bool has_fields_due = keyspace_.database(client.database).has_fields_due(engine_.time.now());
     if (has_fields_due && !expire_fields_ahead(client, turn_end)) return Progress::Yielded;
@@ -164,7 +164,7 @@ std::optional<Progress> Dispatcher::execute_batch(Client& client, Nanos turn_end
     if (client.replies != Client::Replies::On && request.word_count > 0) [[unlikely]]
       apply_reply_mode(client, reply_start);
     client.input.consume(request.size);
-    engine_.executor.follow_up();
+    if (is_usual_) engine_.executor.follow_up();
 
     if (client.state != Client::State::Running) return Progress::Stopped;
     const bool run_goes_on = i + 1 < count && batch_[i + 1].command == request.command && run_.calls > 0 &&
@@ -186,7 +186,8 @@ inline std::optional<Progress> Dispatcher::execute(Client& client, const Request
     return std::nullopt;
   }
   client.last_command = request.command;
-  if (client.transaction != nullptr || client.subscriptions != nullptr || engine_.pause.is_on()) [[unlikely]]
+  if (client.transaction != nullptr || client.subscriptions != nullptr || engine_.pause.is_on() ||
+      !client.user->is_unrestricted || !is_usual_) [[unlikely]]
     return execute_in_mode(client, request);
   return perform(client, request);
 }
@@ -199,6 +200,14 @@ inline std::optional<Progress> Dispatcher::execute(Client& client, const Request
     executor.refuse(client, &command, "ERR Command not allowed inside a transaction");
     return std::nullopt;
   }
+  if (const Status allowed = engine_.users.check(client, command, words_of(request)); !allowed) {
+    executor.refuse(client, &command, allowed.message());
+    return std::nullopt;
+  }
+  if (!is_usual_ && !has(command.flags, Flag::AllowBusy)) {
+    executor.refuse(client, &command, engine_.busy_error);
+    return std::nullopt;
+  }
   if (client.subscriptions != nullptr && client.protocol == Protocol::Resp2 &&
       !has(command.flags, Flag::WhileSubscribed)) {
     executor.refuse(
@@ -208,15 +217,17 @@ inline std::optional<Progress> Dispatcher::execute(Client& client, const Request
                     command.name));
     return std::nullopt;
   }
+  Call call(engine_, client, executor.changes(), command, words_of(request), *request.key);
+  const bool matters = engine_.pause.is_on() || transaction != nullptr;
+  const Flag flags =
+      matters && command.only_reads != nullptr && command.only_reads(call) ? Flag::ReadOnly : command.flags;
   if (engine_.pause.is_on()) {
     const bool runs_transaction = transaction != nullptr && command.name == "exec";
-    if (engine_.pause.holds_back(client, runs_transaction ? transaction->flags() : command.flags))
-      return Progress::Paused;
+    if (engine_.pause.holds_back(client, runs_transaction ? transaction->flags() : flags)) return Progress::Paused;
   }
   if (transaction == nullptr || has(command.flags, Flag::NotQueued)) return perform(client, request);
 
   // As in Redis, a write that would not fit now dooms the transaction. EXEC makes room for all of them again.
-  Call call(engine_, client, executor.changes(), command, words_of(request), *request.key);
   const std::size_t needed = Executor::memory_needed(call, request.size);
   executor.changes().settle();
   const Room room = needed == 0 ? Room::Ready : engine_.cache.evictor.free_memory_if_needed(needed);
@@ -224,7 +235,7 @@ inline std::optional<Progress> Dispatcher::execute(Client& client, const Request
   if (room == Room::OutOfMemory) {
     executor.refuse(client, &command, errors::kOutOfMemory.text);
   } else {
-    if (!transaction->is_doomed) transaction->add(command, call.words(), needed);
+    if (!transaction->is_doomed) transaction->add(command, call.words(), flags, needed);
     client.reply().simple("QUEUED");
   }
   return std::nullopt;

@@ -23,6 +23,7 @@ Engine::Engine(Settings initial, Origin started_from, const Environment& outside
       cache{settings.keyspace, settings.values, settings.eviction, time, outside.entropy(), outside.entropy()},
       scheduler(outside.clock),
       commands(families),
+      users(*this),
       slow_log(settings.latency, time),
       latency_monitor(settings.latency, time),
       clients(settings.clients, time, stats),
@@ -40,6 +41,23 @@ Engine::Engine(Settings initial, Origin started_from, const Environment& outside
   cache.add_jobs_to(scheduler);
   scheduler.add(clients);
   scheduler.add(tracking);
+}
+
+Status Engine::start() {
+  for (const auto& [words, place] : settings.access.renamed_commands) {
+    const Status renamed = words.size() == 2 ? commands.rename(words[0], words[1])
+                                             : ErrorText{"rename-command takes a command and its new name"};
+    if (!renamed) return fail("{}: {}", place, renamed.message());
+  }
+  return users.load();
+}
+
+bool Engine::serve_while_busy() {
+  const Nanos script_time = time.steady();
+  const bool goes_on = environment.host.poll();
+  exchange.serve_while_busy();
+  time.go_back_to(script_time);
+  return goes_on;
 }
 
 std::optional<Host::Refusal> Engine::change_settings(Settings next) {

@@ -33,7 +33,7 @@ bool is_finished(const Client& client) {
 Client* Exchange::admit(std::unique_ptr<Link> link, Peer peer) {
   const AccessSettings& access = engine_.settings.access;
   const bool is_full = std::ssize(engine_.clients.all()) >= engine_.settings.clients.max_clients;
-  if (is_full || (access.protected_mode && access.password.empty() && !peer.is_local)) {
+  if (is_full || (access.protected_mode && engine_.users.default_user().needs_no_password && !peer.is_local)) {
     link->send(is_full ? kTooManyClients : kProtected);
     ++engine_.stats.rejected_connections;
     return nullptr;
@@ -41,7 +41,8 @@ Client* Exchange::admit(std::unique_ptr<Link> link, Peer peer) {
   engine_.time.refresh();
   ++engine_.stats.connections;
   Client& client = engine_.clients.add(std::move(link), std::move(peer));
-  client.authenticated = access.password.empty();
+  client.user = &engine_.users.default_user();
+  client.authenticated = engine_.users.is_open();
   return &client;
 }
 
@@ -58,6 +59,19 @@ void Exchange::serve(std::span<Client* const> clients) {
     execute(*clients[i], spare_inputs_[i % 2]);
   }
   finish_turn(*clients.back());
+}
+
+// The rest of each turn is left for later, when the client is woken.
+void Exchange::serve_while_busy() {
+  for (const auto& [id, client] : engine_.clients.all()) {
+    if (client.get() == engine_.pushes.running_client()) continue;
+    if (wants_input(*client)) receive(*client);
+    if (client->input.empty() && client->output.empty() && !client->input_ended) continue;
+    busy_dispatcher_.read_ahead(*client);
+    client->progress = busy_dispatcher_.run(*client);
+    if (client->state != Client::State::Killed) send(*client);
+    engine_.clients.wake(*client);
+  }
 }
 
 void Exchange::take_input(Client& client, ByteBuffer& spare) {

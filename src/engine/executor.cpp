@@ -10,10 +10,11 @@ void Executor::run(Call& call, KnownCommand& command) {
   if (const Status status = command.run(call); !status) [[unlikely]] {
     client.output.truncate(reply_start);
     ++command.stats.failed;
-    reply_error(client, status.message());
+    if (call.error_is_counted) client.reply().error(status.message());
+    else reply_error(client, status.message());
   }
   changes_.settle();
-  if (client.tracking != nullptr || engine_.monitors.any()) [[unlikely]]
+  if ((client.caller != nullptr ? *client.caller : client).tracking != nullptr || engine_.monitors.any()) [[unlikely]]
     show_to_onlookers(call);
 }
 
@@ -28,19 +29,23 @@ Nanos Executor::run_inside(Client& client, KnownCommand& command, std::span<std:
 
 [[gnu::noinline]] void Executor::show_to_onlookers(const Call& call) {
   const Command& command = call.command();
-  Client& client = call.client();
-  if (engine_.monitors.any() && !has(command.flags, Flag::Admin) && call.place() != Call::Place::Again) {
-    engine_.monitors.show(client, call.words());
+  if (engine_.monitors.any() && !has(command.flags, Flag::Admin | Flag::RunsScript) &&
+      call.place() != Call::Place::Again) {
+    engine_.monitors.show(call.client(), call.words());
   }
+  const bool is_in_script = call.client().caller != nullptr;
+  Client& client = is_in_script ? *call.client().caller : call.client();
   if (client.tracking == nullptr) return;
 
-  if (has(command.flags, Flag::ReadOnly) && client.tracking->remembers_reads()) {
+  if (has(command.flags, Flag::ReadOnly) && !has(command.flags, Flag::RunsScript) &&
+      client.tracking->remembers_reads()) {
     for (const KeyUse& key : find_keys(command.keys, call.words()).value_or(std::vector<KeyUse>())) {
       engine_.tracking.remember(client, call.arg(key.index));
     }
   }
   // CLIENT CACHING covers the next command or transaction.
-  if (client.transaction == nullptr && !command.name.starts_with("client|")) client.tracking->has_exception = false;
+  if (client.transaction == nullptr && !is_in_script && !command.name.starts_with("client|"))
+    client.tracking->has_exception = false;
 }
 
 void Executor::follow_up() {
@@ -81,7 +86,8 @@ void Executor::run_again(Client& client) {
   const Nanos start = engine_.time.clock().steady();
   const Key no_key;
   Call call(engine_, client, changes_, command, words, no_key, Call::Place::Again);
-  run(call, command);
+  if (const Status allowed = engine_.users.check(client, command, words); allowed) run(call, command);
+  else refuse(client, &command, allowed.message());
   if (client.output.size() == reply_start) return;
 
   if (wait.is_muted) client.output.truncate(reply_start);

@@ -42,6 +42,14 @@ void Waits::forget(Client& client) {
   }
 }
 
+std::size_t Waits::deletion_key_count() const {
+  std::size_t count = 0;
+  for (const auto& [key, by_database] : queues_) {
+    for (const auto& [database, queue] : by_database) count += queue.told_of_deletion > 0 ? 1 : 0;
+  }
+  return count;
+}
+
 Waits::Queue* Waits::queue_for(int database, std::string_view key) {
   std::map<int, Queue>* by_database = queues_.get(key);
   if (by_database == nullptr) return nullptr;

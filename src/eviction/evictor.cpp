@@ -32,6 +32,7 @@ void Evictor::settings_changed() {
   // Even without a limit, a write must not run the heap out of addresses.
   const std::size_t addressable = heap_.pages().capacity() / 2;
   limit_ = settings_.maxmemory == 0 ? addressable : std::min<std::size_t>(settings_.maxmemory, addressable);
+  last_used_ = heap_.used();
   picker_.forget_candidates();
 }
 
@@ -46,19 +47,30 @@ void Evictor::reset_stats() {
 void Evictor::step() {
   for (int i = 0; i < kFreesPerStep && heap_.used() > limit_ && free_something(); ++i) {
   }
+  last_used_ = heap_.used();
   changes_.settle();
+}
+
+bool Evictor::catch_up() {
+  expiry_.before_write();
+  compactor_.before_write();
+  if (heap_.used() <= limit_) return true;
+  const Room room = free_down_to(heap_.used() - std::min(heap_.used() - limit_, overshoot() + kKiB));
+  last_used_ = heap_.used();
+  changes_.settle();
+  return room != Room::OutOfMemory;
 }
 
 Room Evictor::make_room(std::size_t incoming) {
   if (incoming == 0) return Room::Ready;
-  if (incoming > limit_ - std::min(limit_, Heap::used_when_empty())) return refuse(kTooLarge);
+  if (!could_ever_fit(incoming)) return refuse(kTooLarge);
 
   const bool is_the_waiting_write = incoming >= reserved_;
   const std::size_t wanted = heap_.used() + incoming + (is_the_waiting_write ? 0 : reserved_);
   // With a debt, freeing twice its size makes usage fall however fast the writes come.
-  const std::size_t share = std::min({wanted - std::min(wanted, limit_), 2 * incoming, heap_.used()});
-
+  const std::size_t share = std::min({wanted - std::min(wanted, limit_), 2 * incoming + overshoot(), heap_.used()});
   Room room = free_down_to(heap_.used() - share);
+  last_used_ = heap_.used();
   changes_.settle();
   if (is_the_waiting_write) reserved_ = room == Room::Later ? incoming : 0;
 

@@ -21,11 +21,18 @@ void Reply::move_to(std::size_t place, std::size_t header_start) {
   std::memcpy(start, header.data(), size);
 }
 
-Done Reply::verbatim(std::string_view text) {
+Done Reply::big_number(std::string_view digits) {
+  if (resp3_) return line('(', digits);
+  std::string text(digits);
+  std::ranges::replace_if(text, [](char c) { return c == '\r' || c == '\n'; }, ' ');
+  return bulk(text);
+}
+
+Done Reply::verbatim(std::string_view text, std::string_view format) {
   if (!resp3_) return bulk(text);
-  constexpr std::string_view kFormat = "txt:";
-  header('=', static_cast<std::int64_t>(kFormat.size() + text.size()));
-  raw(kFormat);
+  header('=', static_cast<std::int64_t>(format.size() + 1 + text.size()));
+  raw(format);
+  raw(":");
   raw(text);
   return raw("\r\n");
 }

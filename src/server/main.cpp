@@ -5,8 +5,8 @@
 #include <filesystem>
 
 #include "winnow/base/log.h"
-#include "winnow/commands/identity.h"
 #include "winnow/config/loader.h"
+#include "winnow/engine/identity.h"
 #include "winnow/server/process_setup.h"
 #include "winnow/server/server.h"
 

@@ -40,12 +40,18 @@ void Server::stop_listening() {
 }
 
 Status Server::listen() {
+  if (Status started = engine_.start(); !started) return started;
   const ListenSettings& settings = engine_.settings.listen;
+  if (settings.tls_port != 0) {
+    auto tls = make_tls_context(engine_.settings.tls);
+    if (!tls) return tls.error();
+    tls_ = std::move(*tls);
+  }
   if (Status listening = listen_on_tcp_as(settings); !listening) return listening;
   if (!settings.unix_socket.empty()) {
     Result<Descriptor> socket = listen_on_unix_socket(settings);
     if (!socket) return socket.error();
-    unix_listener_ = start_listener(std::move(*socket));
+    unix_listener_ = start_listener(std::move(*socket), false);
     unix_socket_path_ = std::filesystem::absolute(settings.unix_socket);
   }
   if (tcp_listeners_.empty() && unix_listener_ == nullptr) {
@@ -56,24 +62,30 @@ Status Server::listen() {
 
 Status Server::listen_on_tcp_as(const ListenSettings& settings) {
   tcp_listeners_.clear();
-  Result<std::vector<Descriptor>> sockets = listen_on_tcp(settings);
-  if (!sockets) return sockets.error();
-  for (Descriptor& socket : *sockets) tcp_listeners_.push_back(start_listener(std::move(socket)));
+  for (const bool is_tls : {false, true}) {
+    ListenSettings one_port = settings;
+    one_port.port = is_tls ? settings.tls_port : settings.port;
+    Result<std::vector<Descriptor>> sockets = listen_on_tcp(one_port);
+    if (!sockets) return sockets.error();
+    for (Descriptor& socket : *sockets) tcp_listeners_.push_back(start_listener(std::move(socket), is_tls));
+  }
   return {};
 }
 
-std::shared_ptr<Listener> Server::start_listener(Descriptor socket) {
+std::shared_ptr<Listener> Server::start_listener(Descriptor socket, bool is_tls) {
   // It is in the clients' set too, without a client, so that a new connection ends work()'s wait.
   watch(poll_set_, socket.get(), EPOLLIN | EPOLLET, nullptr);
-  auto listener = std::make_shared<Listener>(io_, std::move(socket), std::bind_front(&Server::connect, this));
+  auto listener = std::make_shared<Listener>(io_, std::move(socket), std::bind_front(&Server::connect, this, is_tls));
   listener->start();
   return listener;
 }
 
-void Server::connect(Descriptor socket) {
+void Server::connect(bool is_tls, Descriptor socket) {
   const int descriptor = socket.get();
   Peer peer = prepare_connection(socket, engine_.settings.clients.keepalive_seconds);
-  Client* client = engine_.exchange.admit(std::make_unique<SocketLink>(std::move(socket)), std::move(peer));
+  std::unique_ptr<SocketLink> link =
+      is_tls ? std::make_unique<TlsLink>(std::move(socket), *tls_) : std::make_unique<SocketLink>(std::move(socket));
+  Client* client = engine_.exchange.admit(std::move(link), std::move(peer));
   if (client != nullptr && !watch(poll_set_, descriptor, SocketLink::kEvents, client)) {
     engine_.clients.drop(*client, last_system_error().message());
   }
@@ -87,20 +99,28 @@ std::optional<Host::Refusal> Server::apply(const Settings& current, Settings& ne
                                                possible)};
     }
   }
+  std::unique_ptr<asio::ssl::context> next_tls;
+  if (next.listen.tls_port != 0 && next.tls.revision != current.tls.revision) {
+    auto made = make_tls_context(next.tls);
+    if (!made) return Refusal{"tls-port", made.message()};
+    next_tls = std::move(*made);
+  }
   if (next.process.directory != current.process.directory) {
     if (const Status entered = enter_directory(next.process.directory); !entered)
       return Refusal{"dir", entered.message()};
   }
-  if (next.listen == current.listen) return std::nullopt;
-
-  const Status listening = listen_on_tcp_as(next.listen);
-  if (listening) return std::nullopt;
+  const Status listening = next.listen == current.listen ? Status() : listen_on_tcp_as(next.listen);
+  if (listening) {
+    // Connections that are open keep the old one alive.
+    if (next_tls != nullptr) tls_ = std::move(next_tls);
+    return std::nullopt;
+  }
   log::warning("CONFIG SET failed: {}", listening.message());
   std::string old_directory = current.process.directory;
   for (const Status& restored : {listen_on_tcp_as(current.listen), enter_directory(old_directory)}) {
     if (!restored) log::warning("Could not undo CONFIG SET: {}", restored.message());
   }
-  if (next.listen.port != current.listen.port)
+  if (next.listen.port != current.listen.port || next.listen.tls_port != current.listen.tls_port)
     return Refusal{"port", "Unable to listen on this port. Check server logs."};
   return Refusal{"bind", "Failed to bind to specified addresses."};
 }
@@ -108,6 +128,14 @@ std::optional<Host::Refusal> Server::apply(const Settings& current, Settings& ne
 void Server::shut_down() {
   stopping_ = true;
   io_.stop();
+}
+
+bool Server::poll() {
+  io_.poll();
+  ReadyClients ready;
+  bool needs_asio = false;
+  for (Client* client : wait_for_clients(ready, 0, needs_asio)) engine_.clients.wake(*client);
+  return !stopping_;
 }
 
 void Server::run() {
@@ -129,8 +157,10 @@ void Server::work() {
     const Nanos now = engine_.time.steady();
     const Nanos wait = is_busy ? 0 : std::clamp<Nanos>(engine_.next_deadline() - now, 0, kLongestShift);
     if (needs_asio || now >= shift_end) break;
-    const int events = serve_ready_clients(static_cast<int>(wait / kMillisecond), needs_asio);
-    if (events == 0 && !is_busy) {
+    ReadyClients ready;
+    const std::span<Client*> clients = wait_for_clients(ready, static_cast<int>(wait / kMillisecond), needs_asio);
+    engine_.exchange.serve(clients);
+    if (clients.empty() && !needs_asio && !is_busy) {
       sleep();
       return;
     }
@@ -139,13 +169,12 @@ void Server::work() {
   asio::post(io_, [this] { asio::post(io_, [this] { work(); }); });
 }
 
-int Server::serve_ready_clients(int timeout_ms, bool& needs_asio) {
-  constexpr int kMostEvents = 128;
+std::span<Client*> Server::wait_for_clients(ReadyClients& ready, int timeout_ms, bool& needs_asio) {
+  constexpr int kMostEvents = std::tuple_size_v<ReadyClients>;
   std::array<epoll_event, kMostEvents> events;
   const int count = ::epoll_wait(poll_set_.native_handle(), events.data(), kMostEvents, timeout_ms);
   needs_asio = count < 0;  // A signal.
 
-  std::array<Client*, kMostEvents> ready;
   std::size_t ready_count = 0;
   for (const epoll_event& event : std::span(events).first(static_cast<std::size_t>(std::max(count, 0)))) {
     auto* client = static_cast<Client*>(event.data.ptr);
@@ -156,8 +185,7 @@ int Server::serve_ready_clients(int timeout_ms, bool& needs_asio) {
     static_cast<SocketLink&>(*client->link).note(event.events);
     ready[ready_count++] = client;
   }
-  engine_.exchange.serve(std::span(ready).first(ready_count));
-  return count;
+  return std::span(ready).first(ready_count);
 }
 
 void Server::sleep() {

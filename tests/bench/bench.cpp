@@ -20,11 +20,16 @@ std::unique_ptr<harness::ServerProcess> start_pinned(const std::string& program,
   return process;
 }
 
+// A race has this many rounds for each of Options::rounds.
+constexpr int kShortRounds = 3;
+
 // A contender that runs only during its own rounds.
 class Runner {
  public:
   Runner(const std::string& program, const Race& race)
-      : server_(program), load_(server_.port(), kConnections, race.pipeline), workload_(race.workload) {
+      : server_(program),
+        load_(race.uses_tls ? start_tls() : server_.port(), kConnections, race.pipeline, race.uses_tls),
+        workload_(race.workload) {
     race.prepare(server_);
     server_.process->signal(SIGSTOP);
   }
@@ -42,19 +47,33 @@ class Runner {
  private:
   static constexpr int kConnections = 50;
 
+  // Returns its port.
+  int start_tls() {
+    const harness::Certificate certificate;
+    const int port = harness::free_port();
+    server_.control.must({"CONFIG", "SET", "tls-cert-file", certificate.file(), "tls-key-file", certificate.key(),
+                          "tls-auth-clients", "no", "tls-port", std::to_string(port)});
+    return port;
+  }
+
   Contender server_;
   Load load_;
   Workload workload_;
 };
 
-Figures run_race(const Options& options, const Race& race) {
+// The machine's speed drifts, so the ratio is taken within each round.
+std::pair<Figures, double> run_race(const Options& options, const Race& race) {
   std::deque<Runner> runners;
   for (const std::string& program : options.programs) runners.emplace_back(program, race);
   std::array<std::vector<double>, kContenders> rates;
-  for (int round = 0; round < options.rounds; ++round) {
-    for (std::size_t i = 0; i < kContenders; ++i) rates[i].push_back(runners[i].run_round(options.round_length));
+  std::array<std::vector<double>, kContenders> ratios;
+  for (int round = 0; round < kShortRounds * options.rounds; ++round) {
+    for (std::size_t i = 0; i < kContenders; ++i) {
+      rates[i].push_back(runners[i].run_round(options.round_length));
+      ratios[i].push_back(rates[kWinnow].back() / rates[i].back());
+    }
   }
-  return {median(rates[0]), median(rates[1]), median(rates[2])};
+  return {{median(rates[0]), median(rates[1]), median(rates[2])}, std::min(median(ratios[1]), median(ratios[2]))};
 }
 
 }  // namespace
@@ -88,8 +107,9 @@ void run_races(const Options& options, std::string_view title, const std::vector
   for (const Race& race : races) {
     if (!options.wants(fmt::format("{}: {}", title, race.name))) continue;
     if (ratios.empty()) print_heading(title, {"Winnow", "Redis", "Valkey", "Ratio"});
-    const auto [winnow, redis, valkey] = run_race(options, race);
-    ratios.push_back(winnow / std::max(redis, valkey));
+    const auto [rates, ratio] = run_race(options, race);
+    const auto [winnow, redis, valkey] = rates;
+    ratios.push_back(ratio);
     print_row({race.name, fmt::format("{:.0f} | {:.0f} | {:.0f} | {:.2f}", winnow, redis, valkey, ratios.back())});
   }
   if (ratios.size() > 1) print_row({"Geometric mean", "", "", "", fmt::format("{:.2f}", geometric_mean(ratios))});

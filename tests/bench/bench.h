@@ -26,7 +26,7 @@ struct Options {
   std::string traces;
   std::string only;  // Runs just the rows whose names hold this.
   int rounds = 5;
-  Nanos round_length = kSecond;
+  Nanos round_length = 120 * kMillisecond;
 
   bool wants(std::string_view row) const { return row.find(only) != std::string_view::npos; }
 };
@@ -53,6 +53,7 @@ struct Race {
   int pipeline;
   Workload workload;
   std::function<void(Contender&)> prepare;
+  bool uses_tls = false;
 };
 // Prints a table of those that are wanted, with each one's ratio to the faster peer and their geometric mean.
 void run_races(const Options& options, std::string_view title, const std::vector<Race>& races);
@@ -64,6 +65,8 @@ void compare_overheads(const Options& options, const std::string& name, const Wo
 void print_overhead_summary(const std::vector<double>& ratios);
 
 void measure_speed(const Options& options);
+void measure_scripts(const Options& options);
+void measure_tls(const Options& options);
 void measure_type_speed(const Options& options);
 void measure_type_overhead(const Options& options);
 void measure_big_frees(const Options& options);

@@ -33,8 +33,15 @@ void Workload::append_request(ByteBuffer& output) {
   ++made_;
 }
 
-Load::Load(int port, int connections, int pipeline) : pipeline_(static_cast<std::uint64_t>(pipeline)) {
-  for (int i = 0; i < connections; ++i) streams_.push_back({harness::Connection(port)});
+Load::Load(int port, int connections, int pipeline, bool uses_tls) : pipeline_(static_cast<std::uint64_t>(pipeline)) {
+  const std::shared_ptr<SSL_CTX> context(uses_tls ? SSL_CTX_new(TLS_client_method()) : nullptr, SSL_CTX_free);
+  for (int i = 0; i < connections; ++i) {
+    Stream& stream = streams_.emplace_back(Stream{harness::Connection(port)});
+    if (!uses_tls) continue;
+    stream.tls.reset(SSL_new(context.get()), SSL_free);
+    SSL_set_fd(stream.tls.get(), stream.connection.descriptor());
+    if (SSL_connect(stream.tls.get()) != 1) throw std::runtime_error("the TLS handshake failed");
+  }
 }
 
 std::uint64_t Load::run(Workload& workload, std::uint64_t requests, Nanos duration) {
@@ -76,8 +83,11 @@ void Load::send_batch(Stream& stream, Workload& workload, std::uint64_t requests
   for (std::uint64_t i = 0; i < requests; ++i) workload.append_request(output_);
   stream.values_awaited = static_cast<std::int64_t>(requests * workload.replies_per_request());
   while (!output_.empty()) {
-    const ssize_t size = ::send(stream.connection.descriptor(), output_.view().data(), output_.size(), MSG_NOSIGNAL);
-    if (size < 0) throw std::runtime_error("the server closed a connection");
+    const ssize_t size =
+        stream.tls != nullptr
+            ? SSL_write(stream.tls.get(), output_.view().data(), static_cast<int>(output_.size()))
+            : ::send(stream.connection.descriptor(), output_.view().data(), output_.size(), MSG_NOSIGNAL);
+    if (size <= 0) throw std::runtime_error("the server closed a connection");
     output_.consume(static_cast<std::size_t>(size));
   }
 }
@@ -86,7 +96,8 @@ void Load::send_batch(Stream& stream, Workload& workload, std::uint64_t requests
 void Load::receive(Stream& stream) const {
   ByteBuffer& input = *stream.input;
   char* room = input.reserve(16 * kKiB);
-  const ssize_t size = ::recv(stream.connection.descriptor(), room, input.room(), 0);
+  const ssize_t size = stream.tls != nullptr ? SSL_read(stream.tls.get(), room, static_cast<int>(input.room()))
+                                             : ::recv(stream.connection.descriptor(), room, input.room(), 0);
   if (size <= 0) throw std::runtime_error("the server closed a connection");
   input.commit(room + size);
 

@@ -9,6 +9,8 @@
 #include "winnow/base/clock.h"
 #include "winnow/base/random.h"
 
+#include <openssl/ssl.h>
+
 namespace winnow::bench {
 
 // The numbers for one run of '#' in a request.
@@ -46,7 +48,7 @@ class Workload {
 // Connections that each send a batch of requests, wait for all its replies, and send the next.
 class Load {
  public:
-  Load(int port, int connections, int pipeline);
+  Load(int port, int connections, int pipeline, bool uses_tls = false);
 
   // Stops at whichever limit comes first, and returns the requests answered. Throws on an error reply.
   std::uint64_t run(Workload& workload, std::uint64_t requests, Nanos duration = 3600 * kSecond);
@@ -59,6 +61,7 @@ class Load {
     harness::Connection connection;
     std::unique_ptr<ByteBuffer> input = std::make_unique<ByteBuffer>();
     std::int64_t values_awaited = 0;
+    std::shared_ptr<SSL> tls;
   };
 
   void send_batch(Stream& stream, Workload& workload, std::uint64_t requests);

@@ -8,18 +8,24 @@ namespace {
 
 constexpr std::string_view kBenchUsage =
     "Usage: winnow-bench REDIS-SERVER VALKEY-SERVER [--rounds N] [--millis N] [--only TEXT] [--traces FOLDER] "
-    "[speed|overhead|drift|expiry|stalls|hits|type-speed|type-overhead|frees ...]";
+    "[speed|overhead|drift|expiry|stalls|hits|type-speed|type-overhead|frees|scripts|tls ...]";
 
 struct Suite {
   std::string_view name;
   void (*measure)(const Options& options);
 };
 
-constexpr Suite kSuites[] = {{"speed", measure_speed},           {"overhead", measure_overhead},
-                             {"drift", measure_drift},           {"expiry", measure_expiry},
-                             {"stalls", measure_stalls},         {"hits", measure_hit_ratios},
-                             {"type-speed", measure_type_speed}, {"type-overhead", measure_type_overhead},
-                             {"frees", measure_big_frees}};
+constexpr Suite kSuites[] = {{"speed", measure_speed},
+                             {"overhead", measure_overhead},
+                             {"drift", measure_drift},
+                             {"expiry", measure_expiry},
+                             {"stalls", measure_stalls},
+                             {"hits", measure_hit_ratios},
+                             {"type-speed", measure_type_speed},
+                             {"type-overhead", measure_type_overhead},
+                             {"frees", measure_big_frees},
+                             {"scripts", measure_scripts},
+                             {"tls", measure_tls}};
 
 void run_suites(const std::vector<std::string>& arguments) {
   if (arguments.size() < 2) throw std::runtime_error(std::string(kBenchUsage));

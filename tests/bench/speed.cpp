@@ -1,4 +1,5 @@
 #include "bench/bench.h"
+#include "winnow/base/digests.h"
 
 namespace winnow::bench {
 namespace {
@@ -47,6 +48,37 @@ Race with_ten_keys(const std::string& command, const std::vector<std::string>& e
 }
 
 }  // namespace
+
+void measure_tls(const Options& options) {
+  std::vector<Race> races = {gets(1), sets(1), gets(16), sets(16)};
+  for (Race& race : races) {
+    race.name += fmt::format(", pipeline {}", race.pipeline);
+    race.uses_tls = true;
+  }
+  run_races(options, "Over TLS", races);
+}
+
+void measure_scripts(const Options& options) {
+  const auto script_race = [](const std::string& name, const std::string& source, const Workload::Commands& before,
+                              std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(), {"EVALSHA", sha1_of(source), "1", kKey});
+    Workload::Commands commands = before;
+    commands.push_back(arguments);
+    const Numbers keys{kKeys, 0, before.empty() ? 0U : 1U};
+    return Race{name, 16, {commands, std::vector(commands.size(), keys)}, [=](Contender& server) {
+                  server.control.must({"SCRIPT", "LOAD", source});
+                }};
+  };
+  const std::string limiter =
+      "local count = redis.call('INCR', KEYS[1]) if count == 1 then redis.call('EXPIRE', KEYS[1], ARGV[2]) end "
+      "return count <= tonumber(ARGV[1]) and 1 or 0";
+  const std::string release =
+      "if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('DEL', KEYS[1]) end return 0";
+  run_races(
+      options, "EVALSHA at pipeline 16",
+      {script_race("Rate limiter", limiter, {}, {"100", "60"}),
+       script_race("Lock release, after SET NX PX", release, {{"SET", kKey, kValue, "NX", "PX", "30000"}}, {kValue})});
+}
 
 void measure_speed(const Options& options) {
   run_races(options, "Pipeline 16",

@@ -1,18 +1,9 @@
 #include "support/engine_test.h"
-#include "winnow/config/loader.h"
 
 namespace winnow::test {
 namespace {
 
-class Administration : public EngineTest {
- protected:
-  void start_from(const std::string& text) {
-    files.contents["/w.conf"] = text;
-    Settings settings;
-    ASSERT_TRUE(SettingsLoader(settings, files).load_file("/w.conf"));
-    restart(settings, {.config_file = "/w.conf", .directory = "/"});
-  }
-};
+using Administration = EngineTest;
 
 TEST_F(Administration, ConfigSetIsAllOrNothing) {
   expect(R"(
@@ -35,20 +26,20 @@ TEST_F(Administration, ConfigSetRefusesWhatIsFixedProtectedOrUnsupported) {
 }
 
 TEST_F(Administration, RewriteChangesOnlyTheLinesThatDiffer) {
-  start_from("# Mine\nmaxmemory 1gb\nHZ 10\nloglevel nothing\n");
+  restart_from("# Mine\nmaxmemory 1gb\nHZ 10\nloglevel nothing\n");
   ASSERT_EQ(run(R"(CONFIG SET maxmemory 2048 requirepass "a\nport 1")"), "OK");
   ASSERT_EQ(run("CONFIG REWRITE"), "OK");
   const std::string rewritten = files.contents["/w.conf"];
   EXPECT_THAT(rewritten, StartsWith("# Mine\nmaxmemory 2048\nHZ 10\n"));
 
-  start_from(rewritten);
+  restart_from(rewritten);
   EXPECT_EQ(engine->settings.access.password, "a\nport 1");
   EXPECT_EQ(engine->settings.listen.port, 6379);
 }
 
 TEST_F(Administration, RewriteReportsWhyItCannot) {
   EXPECT_EQ(run("CONFIG REWRITE"), "-ERR The server is running without a config file");
-  start_from("hz 5\n");
+  restart_from("hz 5\n");
   files.is_full = true;
   EXPECT_THAT(run("CONFIG REWRITE"), HasSubstr("No space left"));
 }

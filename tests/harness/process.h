@@ -64,6 +64,23 @@ class ServerProcess : public Process {
   int port_;
 };
 
+// A self-signed certificate for 127.0.0.1, which serves as its own authority.
+class Certificate {
+ public:
+  Certificate();
+  std::string file() const { return folder_ / "certificate"; }
+  std::string key() const { return folder_ / "key"; }
+  // A server's flags for using it.
+  std::vector<std::string> flags(int port) const {
+    return {
+        "--tls-port", std::to_string(port), "--tls-cert-file", file(), "--tls-key-file", key(), "--tls-ca-cert-file",
+        file()};
+  }
+
+ private:
+  TemporaryFolder folder_;
+};
+
 int free_port();
 // Runs a program to its end and returns its output.
 std::string output_of(const std::vector<std::string>& command);

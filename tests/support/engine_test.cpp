@@ -3,6 +3,7 @@
 #include "harness/connection.h"
 #include "winnow/base/log.h"
 #include "winnow/commands/families.h"
+#include "winnow/config/loader.h"
 
 namespace winnow::test {
 
@@ -46,13 +47,23 @@ EngineTest::EngineTest() : client(start({}, {})) {}
 
 void EngineTest::restart(Settings settings, const Origin& origin) { client = start(std::move(settings), origin); }
 
+void EngineTest::restart_from(const std::string& text) {
+  files.contents["/w.conf"] = text;
+  Settings settings;
+  ASSERT_TRUE(SettingsLoader(settings, files).load_file("/w.conf"));
+  restart(settings, {.config_file = "/w.conf", .directory = "/"});
+}
+
 TestClient EngineTest::start(Settings settings, const Origin& origin) {
   settings.log.level = LogLevel::Nothing;
   log::set_level(settings.log.level);
   connections_.clear();
+  named_.clear();
   engine.reset();
   const Environment outside{clock, files, host, [random = Random(7)]() mutable { return random.next(); }};
   engine = std::make_unique<Engine>(std::move(settings), origin, outside, all_families());
+  const Status started = engine->start();
+  start_failure = started ? "" : started.message();
   return connect();
 }
 

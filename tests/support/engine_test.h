@@ -65,6 +65,8 @@ class EngineTest : public testing::Test {
   EngineTest();
 
   void restart(Settings settings, const Origin& origin = {});
+  // From "/w.conf", which gets this text.
+  void restart_from(const std::string& text);
   TestClient connect(Peer peer = {});
 
   std::string run(std::string_view line) { return client.run(line); }
@@ -88,6 +90,7 @@ class EngineTest : public testing::Test {
   FakeFiles files;
   FakeHost host;
   std::unique_ptr<Engine> engine;
+  std::string start_failure;
   TestClient client;
   // While false, clients are served but no slice runs.
   bool runs_jobs = true;

@@ -1,7 +1,7 @@
 // Stand-ins for everything that the engine takes from outside.
 #pragma once
 
-#include <deque>
+#include <functional>
 #include <limits>
 #include <map>
 #include <memory>
@@ -67,7 +67,13 @@ class FakeHost final : public Host {
   }
   void shut_down() override { was_shut_down = true; }
 
+  bool poll() override {
+    if (while_busy) while_busy();
+    return !was_shut_down;
+  }
+
   bool was_shut_down = false;
+  std::function<void()> while_busy;
 };
 
 // Both directions of one connection.

@@ -46,6 +46,7 @@ TEST_F(Loader, AFailureNamesFileLineAndCause) {
   EXPECT_THAT(load("cluster-enabled yes"), HasSubstr("no cluster mode"));
   EXPECT_THAT(load("maxmemory=1gb"), HasSubstr("only a space"));
   EXPECT_THAT(load("requirepass \u201csecret\u201d"), HasSubstr("curly"));
+  EXPECT_THAT(load("user"), HasSubstr("needs a value"));
   EXPECT_THAT(load("dir \"/tmp"), HasSubstr("quote is left open"));
   EXPECT_THAT(load(std::string("p\0o\0r\0t\0", 8)), HasSubstr("UTF-16"));
 }

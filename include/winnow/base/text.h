@@ -47,6 +47,13 @@ std::string quote_word(std::string_view word);
 // The same, in quotes even where it could do without.
 std::string in_quotes(std::string_view word);
 
+template <typename Words>
+std::string quote_words(const Words& words) {
+  std::vector<std::string> quoted;
+  for (const auto& word : words) quoted.push_back(quote_word(word));
+  return join(quoted, " ");
+}
+
 // Takes the same time wherever the first difference is.
 bool equals_secret(std::string_view guess, std::string_view secret);
 

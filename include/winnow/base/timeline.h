@@ -14,13 +14,18 @@ class Timeline {
   explicit Timeline(const Clock& clock);
 
   Nanos refresh() {
-    steady_ = clock_.steady();
-    now_ = (steady_ + origin_) / kMillisecond;
+    go_back_to(clock_.steady());
     return steady_;
   }
 
   Nanos steady() const { return steady_; }
   Millis now() const { return now_; }
+  Nanos unix_nanos() const { return steady_ + origin_ + skew_ * kMillisecond; }
+  // Undoes any refresh() since steady() returned this.
+  void go_back_to(Nanos steady) {
+    steady_ = steady;
+    now_ = (steady_ + origin_) / kMillisecond;
+  }
   Nanos uptime() const { return steady_ - started_; }
   const Clock& clock() const { return clock_; }
 

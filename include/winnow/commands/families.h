@@ -10,6 +10,7 @@ namespace winnow {
 std::vector<Family> all_families();
 
 // One for each file of commands.
+Family acl_commands();
 Family bitfield_commands();
 Family bitmap_commands();
 Family client_commands();
@@ -18,6 +19,7 @@ Family connection_commands();
 Family counter_commands();
 Family database_commands();
 Family expire_commands();
+Family function_commands();
 Family geo_commands();
 Family geo_search_commands();
 Family hash_commands();
@@ -34,6 +36,7 @@ Family memory_commands();
 Family object_commands();
 Family pubsub_commands();
 Family scan_commands();
+Family script_commands();
 Family server_commands();
 Family set_algebra_commands();
 Family set_commands();

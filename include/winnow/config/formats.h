@@ -27,6 +27,7 @@ Format<std::uint64_t> memory(std::uint64_t least = 0, std::uint64_t most = std::
 Format<int> clamped(int least, int most);
 Format<int> file_permissions();
 Format<Policy> policy();
+Format<std::vector<Directive>> directives();
 Format<KeyspaceSettings::Letters> event_classes();
 Format<std::vector<std::string>> addresses();
 Format<std::vector<double>> percentiles();

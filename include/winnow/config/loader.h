@@ -21,6 +21,7 @@ class SettingsLoader {
   Status load_flags(std::span<const std::string> flags);
 
  private:
+  Status apply_at(std::span<const std::string> words, const std::string& place);
   Status apply(std::span<const std::string> words);
   Status include(const std::string& pattern);
 
@@ -31,6 +32,11 @@ class SettingsLoader {
 
 // The lines of a file, each with its line break.
 std::vector<std::string_view> lines_of(std::string_view contents);
+// Without spaces around it or a byte order mark before it.
+std::string_view without_margins(std::string_view line);
+// These two refuse what editors do to a file unasked. `origin` names it in the message.
+Status check_encoding(std::string_view contents, std::string_view origin);
+Status refuse_lookalikes(std::string_view line);
 // A line's words without its comment.
 Result<std::vector<std::string>> words_of_line(std::string_view line);
 

@@ -22,6 +22,7 @@ enum class Trait : std::uint8_t {
   Secret = 1 << 2,     // Kept out of logs and messages.
   ManyWords = 1 << 3,  // In a file, the value is the rest of the line.
   FileOnly = 1 << 4,   // A directive that CONFIG does not know.
+  Repeated = 1 << 5,   // Each line adds a Directive. Its text is words in quotes, and a line for each.
 };
 template <>
 inline constexpr bool kIsFlags<Trait> = true;

@@ -14,6 +14,7 @@ namespace winnow {
 
 struct ListenSettings {
   int port = 6379;
+  int tls_port = 0;
   std::vector<std::string> addresses = {"*", "-::*"};  // One that starts with "-" may be unavailable.
   std::string unix_socket;
   int unix_socket_permissions = 0;
@@ -51,10 +52,49 @@ struct ClientSettings {
 
 enum class Permission : std::uint8_t { No, Yes, Local };
 
+// One of several lines that start with the same name.
+struct Directive {
+  std::vector<std::string> words;  // Without that name.
+  std::string place;               // Its file and line.
+};
+
+enum class Demand : std::uint8_t { No, Yes, Optional };
+
+struct TlsSettings {
+  std::string certificate_file;
+  std::string key_file;
+  std::string key_password;
+  std::string authority_file;
+  std::string authority_folder;
+  std::string dh_file;
+  Demand client_certificates = Demand::Yes;
+  std::string protocols;
+  std::string ciphers;
+  std::string suites;
+  bool prefers_own_ciphers = false;
+  bool caches_sessions = true;
+  int session_cache_size = 20'480;
+  int session_seconds = 300;
+  // Rises whenever one of these is set, even to the same value, so that a renewed file is read again.
+  std::uint64_t revision = 0;
+};
+
+struct ScriptSettings {
+  bool is_enabled = true;
+  Millis busy_threshold = 5000;
+  std::uint64_t memory_limit = 512 * kMiB;
+};
+
 struct AccessSettings {
   std::string password;
   bool protected_mode = true;
   Permission protected_configs = Permission::No;
+  Permission debug_command = Permission::No;
+  std::string acl_file;
+  std::vector<Directive> users;
+  std::vector<Directive> renamed_commands;
+  bool new_users_have_all_channels = false;
+  int refusal_log_length = 128;
 };
 
 struct LatencySettings {
@@ -85,6 +125,8 @@ struct Settings {
   ListenSettings listen;
   ClientSettings clients;
   AccessSettings access;
+  TlsSettings tls;
+  ScriptSettings scripts;
   LatencySettings latency;
   ProcessSettings process;
   LogSettings log;

@@ -20,7 +20,7 @@ class Call : Pinned {
  public:
   enum class Place : std::uint8_t {
     TopLevel,
-    Inside,  // A step of a transaction.
+    Inside,  // A step of a transaction or a script.
     Again,   // The client has been waiting, and a key has changed.
   };
 
@@ -35,6 +35,10 @@ class Call : Pinned {
         known_(known),
         place_(place) {}
 
+  // Set by a script that fails with the error of one of its commands.
+  bool error_is_counted = false;
+
+  const Key& known_key() const { return known_; }
   Place place() const { return place_; }
   bool may_block() const { return place_ != Place::Inside; }
 

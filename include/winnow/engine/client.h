@@ -8,6 +8,7 @@
 
 #include "winnow/base/byte_buffer.h"
 #include "winnow/base/clock.h"
+#include "winnow/config/settings.h"
 #include "winnow/engine/link.h"
 #include "winnow/engine/transaction.h"
 #include "winnow/resp/reply.h"
@@ -15,6 +16,8 @@
 #include "winnow/values/value.h"
 
 namespace winnow {
+
+struct User;
 
 inline constexpr Nanos kNever = std::numeric_limits<Nanos>::max();
 
@@ -86,6 +89,9 @@ struct Client : Pinned {
   enum class Replies : std::uint8_t { On, Off, SkipNext, SkipThis };
 
   Reply reply() { return {output, protocol}; }
+  bool has(Permission permission) const {
+    return permission == Permission::Yes || (permission == Permission::Local && peer.is_local);
+  }
   bool is_closing() const { return state == State::Leaving || state == State::Killed; }
 
   std::size_t subscription_count(Topic topic) const {
@@ -112,6 +118,8 @@ struct Client : Pinned {
   bool input_ended = false;
   bool output_ended = false;
   int database = 0;
+  const User* user = nullptr;
+  Client* caller = nullptr;  // Of a script, if this is the client as which scripts run commands.
   // Each is null while the client is not in that mode.
   std::unique_ptr<Transaction> transaction;
   std::unique_ptr<Subscriptions> subscriptions;

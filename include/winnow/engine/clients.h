@@ -34,6 +34,11 @@ class Clients final : public Job {
 
   // Safe at any time.
   void kill(Client& client);
+  // The same, but lets the client whose command is running have its reply.
+  void dismiss(Client& client, const Client* running) {
+    if (&client == running) client.state = Client::State::Leaving;
+    else kill(client);
+  }
   // Kills the client and says why in the log.
   void drop(Client& client, std::string_view cause);
   void enforce_output_limit(Client& client);

@@ -45,6 +45,7 @@ enum class Flag : std::uint32_t {
   MayReplicate = 1 << 15,     // Not a write, but paused like one.
   WhileSubscribed = 1 << 16,  // Allowed to a subscriber that speaks RESP2.
   NotQueued = 1 << 17,        // Runs at once even after MULTI.
+  RunsScript = 1 << 18,
 };
 template <>
 inline constexpr bool kIsFlags<Flag> = true;
@@ -87,6 +88,17 @@ inline constexpr std::string_view kAclNames[] = {
     "@string",   "@bitmap", "@hyperloglog", "@geo",       "@stream",     "@pubsub",      "@admin",
     "@fast",     "@slow",   "@blocking",    "@dangerous", "@connection", "@transaction", "@scripting"};
 
+// `name` is in lower case, with its "@".
+constexpr std::optional<Acl> find_category(std::string_view name) {
+  for (std::size_t bit = 0; bit < std::size(kAclNames); ++bit) {
+    if (kAclNames[bit] == name) return static_cast<Acl>(1U << bit);
+  }
+  return std::nullopt;
+}
+
+// Which of a command's arguments are channels.
+enum class Channels : std::uint8_t { None, First, All, Patterns };
+
 // Everything about one command. Dispatch, COMMAND, HELP and the manual all read this record.
 struct Command {
   std::string_view name;  // A subcommand's is "parent|child".
@@ -96,9 +108,12 @@ struct Command {
   KeySpecs keys;
   // The word that names a field or member of the first key, for prefetching. Negative counts from the end.
   int element = 0;
+  Channels channels = Channels::None;
   Status (*run)(Call& call) = nullptr;
   // The memory that the command may take, if that can be much more than the size of its request.
   std::size_t (*growth)(Call& call) = nullptr;
+  // Whether this call is known to write nothing, although others of the command may.
+  bool (*only_reads)(const Call& call) = nullptr;
   // The arguments: [optional], (grouped), this|that, repeated..., and TOKENS in capitals.
   std::string_view syntax;
   std::string_view summary;
@@ -120,7 +135,8 @@ struct Command {
 
   constexpr Acl categories() const {
     const auto given = [&](Flag flag, Acl category) { return has(flags, flag) ? category : Acl::None; };
-    return acl | given(Flag::Write, Acl::Write) | given(Flag::ReadOnly, Acl::Read) |
+    return acl | given(Flag::Write, Acl::Write) |
+           (has(flags, Flag::RunsScript) ? Acl::None : given(Flag::ReadOnly, Acl::Read)) |
            given(Flag::Admin, Acl::Admin | Acl::Dangerous) | given(Flag::PubSub, Acl::PubSub) |
            given(Flag::Blocking, Acl::Blocking) | (has(flags, Flag::Fast) ? Acl::Fast : Acl::Slow);
   }

@@ -23,6 +23,8 @@ struct CommandStats {
 // A command in a running server.
 struct KnownCommand : Command {
   std::string_view group;
+  std::size_t id = 0;
+  std::string called;         // Its name after any rename-command; empty if it was removed.
   std::size_t first_key = 0;  // The index of the word to prefetch, or 0.
   bool reads_collection = false;
   CommandStats stats;
@@ -35,7 +37,12 @@ struct KnownCommand : Command {
 
 class CommandTable : Pinned {
  public:
+  static constexpr std::size_t kMostCommands = 512;
+
   explicit CommandTable(const std::vector<Family>& families);
+
+  // An empty name removes the command.
+  Status rename(std::string_view old_name, std::string_view new_name);
 
   // A top-level command, in any case. Null if there is none.
   KnownCommand* find(std::string_view name) const {
@@ -43,7 +50,7 @@ class CommandTable : Pinned {
     for (std::size_t at = slot_of(print);; at = (at + 1) % kSlots) {
       const Slot& slot = slots_[at];
       if (slot.print == print && slot.length == name.size() &&
-          (slot.print_is_proof || equals_ignoring_case(name, slot.command->name))) [[likely]] {
+          (slot.print_is_proof || equals_ignoring_case(name, slot.command->called))) [[likely]] {
         return slot.command;
       }
       if (slot.command == nullptr) return nullptr;
@@ -58,11 +65,12 @@ class CommandTable : Pinned {
     return command->subcommand(words[1]);
   }
 
-  // Accepts "parent|child" too.
-  KnownCommand* find_by_full_name(std::string_view name) const;
+  // By its original name, which may be "parent|child".
+  const KnownCommand* find_by_full_name(std::string_view name) const;
 
   const std::vector<KnownCommand*>& top_level() const { return top_level_; }
   std::deque<KnownCommand>& all() { return commands_; }
+  const std::deque<KnownCommand>& all() const { return commands_; }
 
  private:
   static constexpr std::size_t kSlots = 1024;
@@ -87,6 +95,7 @@ class CommandTable : Pinned {
   static std::size_t slot_of(std::uint64_t print) { return multiply_high(print * 0x9e3779b97f4a7c15, kSlots); }
 
   void add(const Command& command, std::string_view group);
+  void give_slot(KnownCommand& command);
 
   std::array<Slot, kSlots> slots_{};
   std::deque<KnownCommand> commands_;

@@ -11,7 +11,11 @@ namespace winnow {
 // entries, and then executes them in order. Looking ahead changes no result, since it only gives hints.
 class Dispatcher : Pinned {
  public:
-  Dispatcher(Engine& engine, Keyspace& keyspace) : engine_(engine), keyspace_(keyspace) {}
+  // One for the time when a script keeps the server busy runs only the few commands that touch no data.
+  enum class Role : std::uint8_t { Usual, WhileBusy };
+
+  Dispatcher(Engine& engine, Keyspace& keyspace, Role role)
+      : engine_(engine), keyspace_(keyspace), is_usual_(role == Role::Usual) {}
 
   // The three steps of a client's turn. The memory that each asks for arrives while the caller does other
   // work, which must not run commands or touch this client's input.
@@ -54,6 +58,7 @@ class Dispatcher : Pinned {
   Engine& engine_;
   Keyspace& keyspace_;
 
+  bool is_usual_;
   ParsedWords words_;
   Run run_;
   std::span<Request> batch_;

@@ -15,11 +15,14 @@
 #include "winnow/engine/pubsub.h"
 #include "winnow/engine/slow_log.h"
 #include "winnow/engine/tracking.h"
+#include "winnow/engine/users.h"
 #include "winnow/engine/waits.h"
 #include "winnow/engine/watches.h"
 #include "winnow/eviction/cache.h"
 
 namespace winnow {
+
+class Scripting;
 
 // All that the engine takes from outside, so that a test can supply its own.
 struct Environment {
@@ -43,7 +46,10 @@ class Engine : Pinned {
  public:
   Engine(Settings initial, Origin started_from, const Environment& outside, const std::vector<Family>& families);
 
-  bool is_authenticated(const Client& client) const { return client.authenticated || settings.access.password.empty(); }
+  // Applies the settings that name commands: rename-command and the users.
+  Status start();
+
+  bool is_authenticated(const Client& client) const { return client.authenticated || users.is_open(); }
 
   // All or nothing.
   std::optional<Host::Refusal> change_settings(Settings next);
@@ -54,6 +60,8 @@ class Engine : Pinned {
   // Does what is due apart from links' events: timeouts, the tick, the woken clients and one slice.
   // Returns whether there may be more; if not, nothing is due before next_deadline().
   bool advance();
+  // From inside a script, while busy_error is set. Returns false if the server is stopping.
+  bool serve_while_busy();
   Nanos next_deadline() const { return std::min({next_tick_, waits.next_deadline(), pause.deadline()}); }
 
   const Settings& settings = settings_;
@@ -65,6 +73,7 @@ class Engine : Pinned {
   Cache cache;
   Scheduler scheduler;
   CommandTable commands;
+  Users users;
   SlowLog slow_log;
   LatencyMonitor latency_monitor;
   Clients clients;
@@ -79,6 +88,8 @@ class Engine : Pinned {
   ChangeRelay relay;
   Executor executor;
   Exchange exchange;
+  std::shared_ptr<Scripting> scripting;  // Null until a script is first used.
+  std::string_view busy_error;           // Empty unless a script has run for too long.
 
  private:
   void tick();

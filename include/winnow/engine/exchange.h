@@ -7,12 +7,17 @@ namespace winnow {
 // Gives clients their turns. A turn is one read, the commands that it completes, and one write.
 class Exchange : Pinned {
  public:
-  Exchange(Engine& engine, Keyspace& keyspace) : engine_(engine), dispatcher_(engine, keyspace) {}
+  Exchange(Engine& engine, Keyspace& keyspace)
+      : engine_(engine),
+        dispatcher_(engine, keyspace, Dispatcher::Role::Usual),
+        busy_dispatcher_(engine, keyspace, Dispatcher::Role::WhileBusy) {}
 
   // Returns null, after telling the peer why, if the connection is not accepted.
   Client* admit(std::unique_ptr<Link> link, Peer peer);
   // Gives each a turn. May destroy these clients, but no other.
   void serve(std::span<Client* const> clients);
+  // From inside a long script: answers all the other clients, and destroys none.
+  void serve_while_busy();
 
  private:
   void take_input(Client& client, ByteBuffer& spare);
@@ -28,6 +33,7 @@ class Exchange : Pinned {
   std::array<ByteBuffer, 2> spare_inputs_;
   ByteBuffer spare_output_;
   Dispatcher dispatcher_;
+  Dispatcher busy_dispatcher_;
 };
 
 }  // namespace winnow

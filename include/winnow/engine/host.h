@@ -17,6 +17,9 @@ class Host : Pinned {
   // Brings listeners and limits in line with `next`, which it may complete. After a refusal all is as it was.
   virtual std::optional<Refusal> apply(const Settings& current, Settings& next) = 0;
   virtual void shut_down() = 0;
+  // During a long script: admits new clients and lets links notice their events, but serves nobody.
+  // Returns false if the server is stopping.
+  virtual bool poll() = 0;
 };
 
 }  // namespace winnow

@@ -42,6 +42,9 @@ struct KeySpec {
   int search_from = 0;
   bool takes_half = false;  // Of the words from `first` to `last`, only the first half are keys.
 
+  // Replaces `access` where a call's options ask for less.
+  Access (*narrowed)(Words words) = nullptr;
+
   constexpr int first_key() const { return counted ? first + 1 : first; }
 };
 

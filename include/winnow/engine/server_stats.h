@@ -29,7 +29,8 @@ struct ServerStats {
   std::uint64_t evicted_clients = 0;
   std::uint64_t input_limit_disconnections = 0;
   std::uint64_t output_limit_disconnections = 0;
-  std::uint64_t failed_logins = 0;
+  std::array<std::uint64_t, 4> denials{};  // By Denial::Kind.
+  std::uint64_t evicted_scripts = 0;
   std::uint64_t error_replies = 0;
   std::map<std::string, std::uint64_t, std::less<>> errors_by_code;
 

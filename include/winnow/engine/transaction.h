@@ -17,13 +17,13 @@ class Transaction {
     std::size_t word_count;
   };
 
-  void add(KnownCommand& command, Words words, std::size_t memory_needed) {
+  void add(KnownCommand& command, Words words, Flag flags, std::size_t memory_needed) {
     steps_.push_back({&command, sizes_.size(), words.size()});
     for (const std::string_view word : words) {
       text_.append(word);
       sizes_.push_back(word.size());
     }
-    flags_ = flags_ | command.flags;
+    flags_ = flags_ | flags;
     memory_needed_ += memory_needed;
   }
 

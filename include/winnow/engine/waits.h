@@ -44,6 +44,8 @@ class Waits : Pinned {
   Nanos next_deadline() const { return by_deadline_.empty() ? kNever : by_deadline_.begin()->first.first; }
   std::size_t size() const { return by_deadline_.size(); }
   std::size_t key_count() const { return queues_.size(); }
+  // Those whose deletion someone waits to hear of.
+  std::size_t deletion_key_count() const;
 
  private:
   struct Queue {

@@ -27,6 +27,14 @@ class Evictor final : public Job {
     return heap_.used() + incoming + reserved_ <= limit_ ? Room::Ready : make_room(incoming);
   }
 
+  // For a script, which does not know what it will add, and during which nothing is evicted. Returns false if
+  // memory is over the limit for good.
+  bool catch_up();
+  bool is_stuck() const { return heap_.used() > limit_ && !can_evict() && !keyspace_.lazy_free().pending(); }
+  bool could_ever_fit(std::size_t incoming) const {
+    return incoming <= limit_ - std::min(limit_, Heap::used_when_empty());
+  }
+
   void settings_changed();
   void tick();
 
@@ -41,6 +49,8 @@ class Evictor final : public Job {
 
  private:
   bool can_evict() const { return settings_.maxmemory != 0 && !keyspace_.is_frozen && picker_.has_victims(); }
+  // What writes have added above the limit without making room for it, since room was last made.
+  std::size_t overshoot() const { return heap_.used() - std::min(heap_.used(), std::max(limit_, last_used_)); }
   Room make_room(std::size_t incoming);
   Room free_down_to(std::size_t target);
   bool free_something();
@@ -52,6 +62,7 @@ class Evictor final : public Job {
   ExpiryCycle& expiry_;
   Compactor& compactor_;
   std::size_t limit_ = 0;
+  std::size_t last_used_ = 0;
   std::size_t reserved_ = 0;  // Room made for a write that is waiting, which other writes must not take.
   ChangeSet changes_;
   VictimPicker picker_;

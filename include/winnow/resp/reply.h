@@ -48,7 +48,10 @@ class Reply {
   Done real(double value) { return decimal(DoubleText(value).view()); }
   Done real_or_null(std::optional<double> value) { return value ? real(*value) : null(); }
   // Text for people to read.
-  Done verbatim(std::string_view text);
+  Done verbatim(std::string_view text, std::string_view format = "txt");
+  // These two come only from scripts.
+  Done truth(bool value) { return resp3_ ? raw(value ? "#t\r\n" : "#f\r\n") : boolean(value); }
+  Done big_number(std::string_view digits);
 
   // Each is followed by its elements; a map by a key and a value for each pair.
   Done array(std::size_t size) { return header('*', static_cast<std::int64_t>(size)); }

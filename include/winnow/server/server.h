@@ -9,6 +9,7 @@
 
 #include "winnow/engine/engine.h"
 #include "winnow/server/listener.h"
+#include "winnow/server/tls.h"
 
 namespace winnow {
 
@@ -28,13 +29,16 @@ class Server final : private Host {
  private:
   std::optional<Refusal> apply(const Settings& current, Settings& next) override;
   void shut_down() override;
+  bool poll() override;
 
   Status listen_on_tcp_as(const ListenSettings& settings);
-  std::shared_ptr<Listener> start_listener(Descriptor socket);
-  void connect(Descriptor socket);
+  std::shared_ptr<Listener> start_listener(Descriptor socket, bool is_tls);
+  void connect(bool is_tls, Descriptor socket);
 
   void work();
-  int serve_ready_clients(int timeout_ms, bool& needs_asio);
+  using ReadyClients = std::array<Client*, 128>;
+  // Lets each link note its events. `needs_asio` says whether there was another kind too.
+  std::span<Client*> wait_for_clients(ReadyClients& ready, int timeout_ms, bool& needs_asio);
   void sleep();
 
   SystemClock clock_;
@@ -44,6 +48,7 @@ class Server final : private Host {
   asio::posix::stream_descriptor poll_set_;
   asio::steady_timer alarm_{io_};
   asio::signal_set signals_{io_, SIGTERM, SIGINT};
+  std::unique_ptr<asio::ssl::context> tls_;
   std::vector<std::shared_ptr<Listener>> tcp_listeners_;
   std::shared_ptr<Listener> unix_listener_;
   std::filesystem::path unix_socket_path_;

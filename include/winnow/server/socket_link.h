@@ -11,7 +11,7 @@ namespace winnow {
 
 // A non-blocking socket watched by edge-triggered epoll. It remembers what the events and its last calls
 // showed, so it makes no call that is known to find nothing.
-class SocketLink final : public Link {
+class SocketLink : public Link {
  public:
   static constexpr std::uint32_t kEvents = EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLET;
 

@@ -9,7 +9,7 @@ namespace winnow {
 
 // Client libraries choose their features by this, and some refuse to run without it.
 inline constexpr std::string_view kRedisVersion = "7.4.0";
-inline constexpr std::string_view kDefaultUser = "default";
+inline constexpr int kRedisVersionNumber = 0x070400;
 
 // CLIENT LIST separates its fields with spaces and its clients with newlines.
 inline bool is_plain_label(std::string_view label) {

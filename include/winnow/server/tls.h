@@ -1,0 +1,38 @@
+#pragma once
+
+#include <asio/ssl/context.hpp>
+
+#include "winnow/base/status.h"
+#include "winnow/config/settings.h"
+#include "winnow/server/socket_link.h"
+
+namespace winnow {
+
+// Reads the certificates and keys. A failure's message names the setting and the cause.
+Result<std::unique_ptr<asio::ssl::context>> make_tls_context(const TlsSettings& settings);
+
+// TLS over a SocketLink. OpenSSL reads and writes through it, so a request still costs one recv and one send.
+class TlsLink final : public SocketLink {
+ public:
+  TlsLink(Descriptor socket, asio::ssl::context& context);
+  ~TlsLink() override;
+
+  bool readable() const override {
+    return handshake_wants_to_write_ ? SocketLink::writable() : SocketLink::readable() || has_more_;
+  }
+  bool writable() const override { return SocketLink::writable() && SSL_is_init_finished(session_.get()) != 0; }
+  std::optional<std::size_t> receive(std::span<char> room) override;
+  std::optional<std::size_t> send(std::string_view bytes) override;
+
+ private:
+  static const BIO_METHOD* transport();
+  // After a call that moved nothing. Returns false if the connection has ended.
+  bool can_go_on();
+
+  std::unique_ptr<SSL, decltype(&SSL_free)> session_;
+  bool has_more_ = false;  // OpenSSL may hold bytes that it has taken from the socket.
+  bool handshake_wants_to_write_ = false;
+  bool has_failed_ = false;
+};
+
+}  // namespace winnow

@@ -1,0 +1,34 @@
+#include "winnow/base/digests.h"
+
+#include <fmt/format.h>
+#include <openssl/evp.h>
+#include <openssl/rand.h>
+
+#include <stdexcept>
+#include <vector>
+
+namespace winnow {
+namespace {
+
+std::string hex_digest(const EVP_MD* kind, std::string_view bytes) {
+  unsigned char digest[EVP_MAX_MD_SIZE];
+  unsigned size = 0;
+  if (EVP_Digest(bytes.data(), bytes.size(), digest, &size, kind, nullptr) != 1)
+    throw std::runtime_error("OpenSSL cannot hash");
+  return fmt::format("{:02x}", fmt::join(digest, digest + size, ""));
+}
+
+}  // namespace
+
+std::string sha1_of(std::string_view bytes) { return hex_digest(EVP_sha1(), bytes); }
+
+std::string sha256_of(std::string_view bytes) { return hex_digest(EVP_sha256(), bytes); }
+
+std::string secret_hex_digits(std::size_t count) {
+  std::vector<unsigned char> bytes((count + 1) / 2);
+  if (RAND_bytes(bytes.data(), static_cast<int>(bytes.size())) != 1)
+    throw std::runtime_error("OpenSSL has no randomness");
+  return fmt::format("{:02x}", fmt::join(bytes, "")).substr(0, count);
+}
+
+}  // namespace winnow
