@@ -149,6 +149,13 @@ Status function_restore(Call& call) {
 
   Result<std::vector<std::string>> sources = restore_libraries(call.arg(2));
   if (!sources) return sources.error();
+  // Redis words this clash otherwise for RESTORE than for LOAD.
+  for (const std::string& source : *sources) {
+    const Result<std::string> name = parse_library_name(source);
+    const bool clashes =
+        policy == FunctionStore::Policy::Append && name && functions_of(call).libraries().contains(*name);
+    if (clashes) return fail("ERR Library {} already exists", *name);
+  }
   if (Status loaded = load_libraries(call, *sources, policy); !loaded) return loaded;
   return call.reply().ok();
 }

@@ -64,14 +64,15 @@ Status Scripting::run(Call& call, const Script& script, Kind kind, std::size_t k
   });
 
   current_ = nullptr;
+  const std::string_view reply = caller.output.view().substr(reply_start);
+  call.error_is_counted = failure ? failure->is_from_command : reply.starts_with('-') && reply == client_.output.view();
+  client_.output.truncate(0);
   if (client_.output.capacity() > 64 * kKiB) client_.output.reset();
   if (!std::exchange(engine_.busy_error, {}).empty()) interpreter.end_alarm();
   if (failure) {
-    call.error_is_counted = failure->is_from_command;
     return failure->place.empty() ? ErrorText{failure->message}
                                   : fail("{} script: {}, on {}.", failure->message, script.name, failure->place);
   }
-  const std::string_view reply = caller.output.view().substr(reply_start);
   return reply.starts_with('-') ? ErrorText{reply.substr(1, reply.size() - 3)} : Status();
 }
 
