@@ -160,19 +160,6 @@ Status function_restore(Call& call) {
   return call.reply().ok();
 }
 
-constexpr Command function_command(std::string_view name, Arity arity, Flag flags, Status (*run)(Call&),
-                                   std::string_view syntax, std::string_view summary) {
-  return {
-      .name = name,
-      .arity = arity,
-      .flags = flags | Flag::NoScript,
-      .acl = Acl::Scripting,
-      .run = run,
-      .syntax = syntax,
-      .summary = summary,
-  };
-}
-
 }  // namespace
 
 Family function_commands() {
@@ -181,22 +168,22 @@ Family function_commands() {
               fcall_command("fcall", true, "Runs a function of a library."),
               fcall_command("fcall_ro", false, "FCALL for a function with the flag no-writes."),
               parent_command("function", "Manages libraries of functions."),
-              function_command("function|load", at_least(3), kGrowingWrite, function_load, "[REPLACE] code",
-                               "Adds a library, and returns its name."),
-              function_command("function|delete", exactly(3), Flag::Write, function_delete, "library",
-                               "Deletes a library."),
-              function_command("function|flush", at_least(2), Flag::Write, function_flush, "[ASYNC|SYNC]",
-                               "Deletes all libraries."),
-              function_command("function|list", at_least(2), Flag::None, function_list,
-                               "[LIBRARYNAME pattern] [WITHCODE]", "Describes the libraries."),
-              function_command("function|stats", exactly(2), Flag::AllowBusy, function_stats, "",
-                               "Describes the running function, and counts them all."),
-              function_command("function|kill", exactly(2), Flag::AllowBusy, function_kill, "",
-                               "Stops a long function that has not written."),
-              function_command("function|dump", exactly(2), Flag::None, function_dump, "",
-                               "Returns all libraries in a form that Redis reads too."),
-              function_command("function|restore", at_least(3), kGrowingWrite, function_restore,
-                               "payload [FLUSH|APPEND|REPLACE]", "Loads what FUNCTION DUMP returned."),
+              management_command("function|load", at_least(3), kGrowingWrite, function_load, "[REPLACE] code",
+                                 "Adds a library, and returns its name."),
+              management_command("function|delete", exactly(3), Flag::Write, function_delete, "library",
+                                 "Deletes a library."),
+              management_command("function|flush", at_least(2), Flag::Write, function_flush, "[ASYNC|SYNC]",
+                                 "Deletes all libraries."),
+              management_command("function|list", at_least(2), Flag::None, function_list,
+                                 "[LIBRARYNAME pattern] [WITHCODE]", "Describes the libraries."),
+              management_command("function|stats", exactly(2), Flag::AllowBusy, function_stats, "",
+                                 "Describes the running function, and counts them all."),
+              management_command("function|kill", exactly(2), Flag::AllowBusy, function_kill, "",
+                                 "Stops a long function that has not written."),
+              management_command("function|dump", exactly(2), Flag::None, function_dump, "",
+                                 "Returns all libraries in a form that Redis reads too."),
+              management_command("function|restore", at_least(3), kGrowingWrite, function_restore,
+                                 "payload [FLUSH|APPEND|REPLACE]", "Loads what FUNCTION DUMP returned."),
               help_command("function|help", Acl::Scripting),
           }};
 }

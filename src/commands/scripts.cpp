@@ -92,39 +92,28 @@ Status script_debug(Call& call) {
   return ErrorText{"ERR Winnow has no Lua debugger"};
 }
 
-constexpr Command script_command(std::string_view name, Arity arity, Status (*run)(Call&), std::string_view syntax,
-                                 std::string_view summary, Flag flags = Flag::None) {
-  return {
-      .name = name,
-      .arity = arity,
-      .flags = flags | Flag::NoScript,
-      .acl = Acl::Scripting,
-      .run = run,
-      .syntax = syntax,
-      .summary = summary,
-  };
-}
-
 }  // namespace
 
 Family script_commands() {
-  return {
-      "scripting",
-      {
-          eval_command<true>("evalsha", true, "Runs a script that the server has seen, by its SHA-1."),
-          eval_command<false>("eval", true, "Runs a Lua script, with nothing in between its commands."),
-          eval_command<true>("evalsha_ro", false, "EVALSHA that may not write."),
-          eval_command<false>("eval_ro", false, "EVAL that may not write."),
-          parent_command("script", "Manages the cache of scripts."),
-          script_command("script|load", exactly(3), script_load, "script",
-                         "Keeps a script until SCRIPT FLUSH, and returns its SHA-1.", Flag::Stale),
-          script_command("script|exists", at_least(3), script_exists, "sha1...", "Says which scripts the server has."),
-          script_command("script|flush", at_least(2), script_flush, "[ASYNC|SYNC]", "Forgets all scripts."),
-          script_command("script|kill", exactly(2), script_kill, "", "Stops a long script that has not written.",
-                         Flag::AllowBusy),
-          script_command("script|debug", exactly(3), script_debug, "NO", "Accepts only NO, as there is no debugger."),
-          help_command("script|help", Acl::Scripting),
-      }};
+  return {"scripting",
+          {
+              eval_command<true>("evalsha", true, "Runs a script that the server has seen, by its SHA-1."),
+              eval_command<false>("eval", true, "Runs a Lua script, with nothing in between its commands."),
+              eval_command<true>("evalsha_ro", false, "EVALSHA that may not write."),
+              eval_command<false>("eval_ro", false, "EVAL that may not write."),
+              parent_command("script", "Manages the cache of scripts."),
+              management_command("script|load", exactly(3), Flag::Stale, script_load, "script",
+                                 "Keeps a script until SCRIPT FLUSH, and returns its SHA-1."),
+              management_command("script|exists", at_least(3), Flag::None, script_exists, "sha1...",
+                                 "Says which scripts the server has."),
+              management_command("script|flush", at_least(2), Flag::None, script_flush, "[ASYNC|SYNC]",
+                                 "Forgets all scripts."),
+              management_command("script|kill", exactly(2), Flag::AllowBusy, script_kill, "",
+                                 "Stops a long script that has not written."),
+              management_command("script|debug", exactly(3), Flag::None, script_debug, "NO",
+                                 "Accepts only NO, as there is no debugger."),
+              help_command("script|help", Acl::Scripting),
+          }};
 }
 
 }  // namespace winnow

@@ -145,7 +145,9 @@ Status Users::load() {
     if (applied) applied = apply_rules(entry->second, rules, true);
     if (!applied) return fail("{}: {}", place, applied.message());
   }
-  loaded.try_emplace(std::string(kDefaultUser), initial_default_user());
+  const bool default_is_implied = loaded.try_emplace(std::string(kDefaultUser), initial_default_user()).second;
+  if (default_is_implied && !access.acl_file.empty())
+    log::warning("{} has no line for the default user, who therefore has every right", quote_word(access.acl_file));
 
   for (auto at = users_.begin(); at != users_.end();) {
     if (const std::string name = at++->first; !loaded.contains(name)) remove(name);
