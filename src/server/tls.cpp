@@ -13,22 +13,23 @@ using asio::ssl::context;
 Status load_tls_files(context& tls, const TlsSettings& settings) {
   tls.set_password_callback([password = settings.key_password](
                                 std::size_t /*longest*/, context::password_purpose /*purpose*/) { return password; });
-  std::error_code error;
   const std::tuple<std::string_view, const std::string&, std::function<void(const std::string&)>> files[] = {
       {"tls-cert-file", settings.certificate_file,
-       [&](const std::string& path) { tls.use_certificate_chain_file(path, error); }},
+       [&](const std::string& path) { tls.use_certificate_chain_file(path); }},
       {"tls-key-file", settings.key_file,
-       [&](const std::string& path) { tls.use_private_key_file(path, context::pem, error); }},
-      {"tls-ca-cert-file", settings.authority_file,
-       [&](const std::string& path) { tls.load_verify_file(path, error); }},
-      {"tls-ca-cert-dir", settings.authority_folder,
-       [&](const std::string& path) { tls.add_verify_path(path, error); }},
-      {"tls-dh-params-file", settings.dh_file, [&](const std::string& path) { tls.use_tmp_dh_file(path, error); }},
+       [&](const std::string& path) { tls.use_private_key_file(path, context::pem); }},
+      {"tls-ca-cert-file", settings.authority_file, [&](const std::string& path) { tls.load_verify_file(path); }},
+      {"tls-ca-cert-dir", settings.authority_folder, [&](const std::string& path) { tls.add_verify_path(path); }},
+      {"tls-dh-params-file", settings.dh_file, [&](const std::string& path) { tls.use_tmp_dh_file(path); }},
   };
   for (const auto& [name, path, load_file] : files) {
     if (path.empty()) continue;
-    if (std::filesystem::exists(std::filesystem::status(path, error))) load_file(path);
-    if (error) return fail("{} {}: {}", name, quote_word(path), error.message());
+    try {
+      // OpenSSL's own message for a missing file does not say so.
+      load_file(std::filesystem::canonical(path));
+    } catch (const std::system_error& error) {
+      return fail("{} {}: {}", name, quote_word(path), error.code().message());
+    }
   }
   if (SSL_CTX_check_private_key(tls.native_handle()) != 1)
     return ErrorText{"tls-key-file does not hold the key of tls-cert-file"};

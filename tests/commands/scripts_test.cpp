@@ -93,7 +93,7 @@ TEST_F(Scripts, ThatOverreachFailAndLeaveTheServerSound) {
         "return string.rep('x', 2^31)", "return unpack({}, -2^31, 2^31 - 1)",
         "return string.find(('a'):rep(1e5), ('a?'):rep(1e5))", "return cjson.decode(('['):rep(1e5))",
         "local t = {} t[1] = t return cjson.encode(t)", "return cmsgpack.unpack(('\\145'):rep(1e5))",
-        "return cmsgpack.unpack('\\221\\255\\255\\255\\255')", "return struct.pack('i99999999999', 1)",
+        R"lua(return cmsgpack.unpack('\221\255\255\255\255'))lua", "return struct.pack('i99999999999', 1)",
         "return struct.unpack('bc0', '\\255')", "local t = {} t[1] = t t[2] = t return t",
         "return loadstring('return ' .. ('('):rep(1e4))()", "local function f() return ('x'):gsub('.', f) end f()",
         "table.insert({}, -2^31, 1)"}) {

@@ -95,7 +95,7 @@ class CommandTable : Pinned {
   static std::size_t slot_of(std::uint64_t print) { return multiply_high(print * 0x9e3779b97f4a7c15, kSlots); }
 
   void add(const Command& command, std::string_view group);
-  void give_slot(KnownCommand& command);
+  void give_slot(KnownCommand& known);
 
   std::array<Slot, kSlots> slots_{};
   std::deque<KnownCommand> commands_;

@@ -14,7 +14,7 @@ Result<std::unique_ptr<asio::ssl::context>> make_tls_context(const TlsSettings& 
 // TLS over a SocketLink. OpenSSL reads and writes through it, so a request still costs one recv and one send.
 class TlsLink final : public SocketLink {
  public:
-  TlsLink(Descriptor socket, asio::ssl::context& context);
+  TlsLink(Descriptor socket, asio::ssl::context& tls);
   ~TlsLink() override;
 
   bool readable() const override {
