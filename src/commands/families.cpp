@@ -38,6 +38,7 @@ std::vector<Family> all_families() {
       scan_commands(),
       sort_commands(),
       object_commands(),
+      dump_commands(),
       connection_commands(),
       client_commands(),
       tracking_commands(),

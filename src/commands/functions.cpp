@@ -147,7 +147,8 @@ Status function_restore(Call& call) {
   else if (!args.done() && !args.accept("APPEND"))
     return ErrorText{"ERR Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE."};
 
-  Result<std::vector<std::string>> sources = restore_libraries(call.arg(2));
+  Result<std::vector<std::string>> sources =
+      restore_libraries(call.arg(2), call.engine().settings.protocol.max_bulk_length);
   if (!sources) return sources.error();
   // Redis words this clash otherwise for RESTORE than for LOAD.
   for (const std::string& source : *sources) {

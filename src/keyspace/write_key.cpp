@@ -131,6 +131,15 @@ void WriteKey::copy_from(const Entry& source, const Event& event) {
   note_field_deadlines();
 }
 
+void WriteKey::adopt(DetachedValue& value, Millis deadline, Usage usage, const Event& event) {
+  changes_.remark(database_, key_, events::kNew);
+  record_replacing(value.value().encoding, event);
+  replace_value(value.value(), deadline);
+  value.disown();
+  entry_->set_usage(usage);
+  note_field_deadlines();
+}
+
 void WriteKey::move_from(WriteKey& source, const Event& source_event, const Event& event) {
   changes_.remark(database_, key_, events::kNew);
   source.record(source_event);

@@ -1,91 +1,83 @@
 #include "winnow/persistence/payload.h"
 
 #include <isa-l/crc64.h>
-#include <lzf.h>
 
-#include <limits>
-
-#include "winnow/base/bytes.h"
+#include "winnow/base/log.h"
+#include "winnow/persistence/rdb_values.h"
 
 namespace winnow {
 namespace {
-
-constexpr std::uint16_t kWrittenVersion = 11;
-constexpr char kLibraryOpcode = '\xf5';
-
-// The first byte of a length. Its top two bits tell the short forms apart.
-constexpr std::uint8_t kLength14 = 0x40;
-constexpr std::uint8_t kLength32 = 0x80;
-constexpr std::uint8_t kCompressed = 0xc3;
 
 // Redis's variant neither starts from nor ends in all ones.
 std::uint64_t checksum_of(std::string_view bytes) {
   return ~crc64_jones_refl(~std::uint64_t{0}, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
 }
 
-void append_string(std::string& bytes, std::string_view text) {
-  const auto size = static_cast<std::uint32_t>(text.size());
-  if (size < 64) bytes += static_cast<char>(size);
-  else if (size < 64 * 256) bytes += {static_cast<char>(kLength14 | size >> 8), static_cast<char>(size)};
-  else bytes.append(1, static_cast<char>(kLength32)).append(bytes_of(__builtin_bswap32(size)));
-  bytes += text;
-}
+struct Unsealed {
+  std::string_view body;
+  std::uint16_t version;
+};
 
-std::optional<std::string_view> take_bytes(std::string_view& rest, std::optional<std::size_t> count) {
-  if (!count || *count > rest.size()) return std::nullopt;
-  return std::exchange(rest, rest.substr(*count)).substr(0, *count);
-}
-
-std::optional<std::size_t> take_length(std::string_view& rest) {
-  if (rest.empty() || static_cast<std::uint8_t>(rest[0]) > kLength32) return std::nullopt;
-  const auto first = static_cast<std::uint8_t>(take_bytes(rest, 1)->front());
-  const std::optional<std::string_view> more = take_bytes(rest, first == kLength32 ? 4 : first / kLength14);
-  if (!more) return std::nullopt;
-  std::size_t length = first % kLength14;
-  for (const char byte : *more) length = length << 8 | static_cast<std::uint8_t>(byte);
-  return length;
-}
-
-std::optional<std::string> take_string(std::string_view& rest) {
-  if (!rest.starts_with(static_cast<char>(kCompressed))) {
-    const std::optional<std::string_view> text = take_bytes(rest, take_length(rest));
-    return text ? std::optional(std::string(*text)) : std::nullopt;
-  }
-  constexpr std::size_t kGreatestExpansion = 88;
-  rest.remove_prefix(1);
-  const std::optional<std::size_t> packed_size = take_length(rest);
-  const std::optional<std::size_t> size = take_length(rest);
-  const std::optional<std::string_view> packed = take_bytes(rest, packed_size);
-  if (!packed || !size || *size == 0 || *size > packed->size() * kGreatestExpansion) return std::nullopt;
-  std::string text(*size, '\0');
-  const unsigned written =
-      lzf_decompress(packed->data(), static_cast<unsigned>(packed->size()), text.data(), static_cast<unsigned>(*size));
-  return written == *size ? std::optional(std::move(text)) : std::nullopt;
-}
-
-}  // namespace
-
-std::string dump_libraries(const std::vector<std::string_view>& sources) {
-  std::string payload;
-  for (const std::string_view source : sources) append_string(payload += kLibraryOpcode, source);
-  payload += bytes_of(kWrittenVersion);
-  return payload.append(bytes_of(checksum_of(payload)));
-}
-
-// Libraries are stored alike in every version, so any is accepted.
-Result<std::vector<std::string>> restore_libraries(std::string_view payload) {
-  constexpr std::size_t kFooter = sizeof kWrittenVersion + sizeof(std::uint64_t);
+// Any version is accepted, since a type keeps its form in all later ones.
+Result<Unsealed> unseal(std::string_view payload) {
+  constexpr std::size_t kFooter = sizeof(std::uint16_t) + sizeof(std::uint64_t);
   const std::size_t checked = payload.size() - sizeof(std::uint64_t);
   if (payload.size() < kFooter ||
       load<std::uint64_t>(payload.data() + checked) != checksum_of(payload.substr(0, checked))) {
     return ErrorText{"ERR DUMP payload version or checksum are wrong"};
   }
+  const std::string_view body = payload.substr(0, payload.size() - kFooter);
+  return Unsealed{body, load<std::uint16_t>(body.end())};
+}
+
+}  // namespace
+
+std::string seal_payload(std::string body, std::uint16_t version) {
+  body += bytes_of(version);
+  body += bytes_of(checksum_of(body));
+  return body;
+}
+
+std::string dump_value(Value value, const Timeline& time) {
+  const RdbType type = rdb_type_of(value);
+  std::string body;
+  RdbWriter out(body);
+  out.type(type);
+  write_value(out, value, time);
+  return seal_payload(std::move(body), type == RdbType::ExpiringHash ? kFieldTtlRdbVersion : kCommonRdbVersion);
+}
+
+Status restore_value(std::string_view payload, std::size_t longest_string, const Timeline& time, DetachedValue& value) {
+  Result<Unsealed> unsealed = unseal(payload);
+  if (!unsealed) return unsealed.error();
+  RdbReader in(unsealed->body, longest_string);
+  read_value(in, static_cast<RdbType>(in.byte()), unsealed->version, time, value);
+  in.require(!is_emptied(value.value()), "a collection is empty");
+  const Status read = in.finish();
+  if (read) return {};
+  log::verbose("RESTORE refuses a payload: {}", read.message());
+  return ErrorText{"ERR Bad data format"};
+}
+
+std::string dump_libraries(const std::vector<std::string_view>& sources) {
+  std::string body;
+  RdbWriter out(body);
+  for (const std::string_view source : sources) {
+    out.type(RdbType::Library);
+    out.string(source);
+  }
+  return seal_payload(std::move(body), kCommonRdbVersion);
+}
+
+Result<std::vector<std::string>> restore_libraries(std::string_view payload, std::size_t longest_string) {
+  Result<Unsealed> unsealed = unseal(payload);
+  if (!unsealed) return unsealed.error();
   std::vector<std::string> sources;
-  for (payload.remove_suffix(kFooter); !payload.empty();) {
-    if (take_bytes(payload, 1)->front() != kLibraryOpcode) return ErrorText{"ERR given type is not a function"};
-    std::optional<std::string> source = take_string(payload);
-    if (!source) return ErrorText{"ERR Failed loading library payload"};
-    sources.push_back(*std::move(source));
+  std::string scratch;
+  for (RdbReader in(unsealed->body, longest_string); !in.done();) {
+    if (static_cast<RdbType>(in.byte()) != RdbType::Library) return ErrorText{"ERR given type is not a function"};
+    sources.emplace_back(in.string(scratch));
+    if (in.failed()) return ErrorText{"ERR Failed loading library payload"};
   }
   return sources;
 }

@@ -24,7 +24,7 @@ constexpr std::string_view kIncomparable =
     "spop srandmember hrandfield zrandmember randomkey scan hscan sscan zscan ttl pttl expiretime pexpiretime httl "
     "hpttl "
     "hexpiretime hpexpiretime object|freq object|idletime object|refcount object|encoding xinfo|consumers delifeq "
-    "zrangebylex zrevrangebylex zremrangebylex";
+    "dump restore zrangebylex zrevrangebylex zremrangebylex";
 
 bool is_one_of(std::string_view name, std::string_view names) {
   return std::ranges::count(split(names, ' '), name) > 0;

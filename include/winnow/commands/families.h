@@ -18,6 +18,7 @@ Family config_commands();
 Family connection_commands();
 Family counter_commands();
 Family database_commands();
+Family dump_commands();
 Family expire_commands();
 Family function_commands();
 Family geo_commands();

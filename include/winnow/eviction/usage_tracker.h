@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "winnow/base/random.h"
 #include "winnow/base/timeline.h"
 #include "winnow/eviction/policy.h"
@@ -35,6 +37,15 @@ class UsageTracker final : public UsageRecorder {
   }
 
   Usage modified(Usage usage) override { return counts_only_writes() ? recent_stamp() : usage; }
+
+  // For a key with a past in another server. A counter is at most 255.
+  Usage restored(std::int64_t idle_seconds, std::optional<std::int64_t> counter) const {
+    constexpr std::int64_t kLongestIdleSeconds = std::int64_t{100} * 24 * 3600;
+    if (counts_frequency()) return frequency_stamp(static_cast<unsigned>(counter.value_or(kNewKeyFrequency)));
+    const Millis idle = std::min(idle_seconds, kLongestIdleSeconds) * kSecondMillis;
+    return idle < kAgeAfter ? stamp(Format::Recent, (time_.now() - idle) / kTickMillis)
+                            : stamp(Format::Old, (time_.now() - idle) / kSecondMillis);
+  }
 
   Usage aged(Usage usage) const {
     if (idle_time(usage) < kAgeAfter) return usage;

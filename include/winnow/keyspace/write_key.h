@@ -59,6 +59,9 @@ class WriteKey final : private ValueCell {
   // Replaces whatever the key holds and its deadline. An empty collection deletes the key.
   void assign(DetachedValue& value, const Event& event);
 
+  // The same for a value that is not empty and has lived elsewhere.
+  void adopt(DetachedValue& value, Millis deadline, Usage usage, const Event& event);
+
   // These need the key to exist.
   void expire_at(Millis deadline);
   void persist();

@@ -5,11 +5,20 @@
 #include <vector>
 
 #include "winnow/base/status.h"
+#include "winnow/base/timeline.h"
+#include "winnow/values/value.h"
 
 namespace winnow {
 
+// Adds the version and the checksum.
+std::string seal_payload(std::string body, std::uint16_t version);
+
+// For DUMP and RESTORE.
+std::string dump_value(Value value, const Timeline& time);
+Status restore_value(std::string_view payload, std::size_t longest_string, const Timeline& time, DetachedValue& value);
+
 // For FUNCTION DUMP and FUNCTION RESTORE: the source code of each library.
 std::string dump_libraries(const std::vector<std::string_view>& sources);
-Result<std::vector<std::string>> restore_libraries(std::string_view payload);
+Result<std::vector<std::string>> restore_libraries(std::string_view payload, std::size_t longest_string);
 
 }  // namespace winnow
