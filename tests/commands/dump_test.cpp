@@ -70,9 +70,7 @@ TEST_F(Dumps, RestoredFieldsExpireUnread) {
 
 TEST_F(Dumps, ReadsTheFormsOfOldVersions) {
   const std::string numbers =
-      ziplist({"\x01"
-               "a",
-               "\xf3", "\xfe\x80", "\xc0\xff\x7f", "\xf0\x00\x00\x80"s, "\xd0\x00\x00\x00\x01"s});
+      ziplist({counted("a"), "\xf3", "\xfe\x80", "\xc0\xff\x7f", "\xf0\x00\x00\x80"s, "\xd0\x00\x00\x00\x01"s});
   EXPECT_EQ(read_back("\x0a" + numbers, "LRANGE k 0 -1"), R"(["a" "2" "-128" "32767" "-8388608" "16777216"])");
   EXPECT_EQ(read_back("\x0e\x02" + numbers + numbers, "LLEN k"), "12");
   const std::string pair = ziplist({counted("m"), counted("1.5")});
