@@ -23,17 +23,8 @@ bool function_only_reads(const Call& call) {
 }
 
 constexpr Command fcall_command(std::string_view name, bool may_write, std::string_view summary) {
-  return {
-      .name = name,
-      .arity = at_least(3),
-      .flags = kRunsScripts | (may_write ? Flag::MayReplicate : Flag::ReadOnly),
-      .acl = Acl::Scripting,
-      .keys = keys_counted_at(2, may_write ? Access::Modify : Access::Read),
-      .run = fcall,
-      .only_reads = function_only_reads,
-      .syntax = "function numkeys [key...] [argument...]",
-      .summary = summary,
-  };
+  return script_call_command(name, may_write, fcall, function_only_reads, "function numkeys [key...] [argument...]",
+                             summary);
 }
 
 Status load_libraries(const Call& call, const std::vector<std::string>& sources, FunctionStore::Policy policy) {

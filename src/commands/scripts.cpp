@@ -50,17 +50,9 @@ bool declares_no_writes(const Call& call) {
 
 template <bool BySha>
 constexpr Command eval_command(std::string_view name, bool may_write, std::string_view summary) {
-  return {
-      .name = name,
-      .arity = at_least(3),
-      .flags = kRunsScripts | (may_write ? Flag::MayReplicate : Flag::ReadOnly),
-      .acl = Acl::Scripting,
-      .keys = keys_counted_at(2, may_write ? Access::Modify : Access::Read),
-      .run = eval<BySha>,
-      .only_reads = declares_no_writes<BySha>,
-      .syntax = BySha ? "sha1 numkeys [key...] [argument...]" : "script numkeys [key...] [argument...]",
-      .summary = summary,
-  };
+  return script_call_command(name, may_write, eval<BySha>, declares_no_writes<BySha>,
+                             BySha ? "sha1 numkeys [key...] [argument...]" : "script numkeys [key...] [argument...]",
+                             summary);
 }
 
 Status script_load(Call& call) {
