@@ -18,6 +18,13 @@ ByteBuffer::~ByteBuffer() { std::free(storage_); }
 
 void ByteBuffer::reset() { ByteBuffer().swap(*this); }
 
+void ByteBuffer::insert(std::size_t offset, std::string_view bytes) {
+  const std::size_t moved = size() - offset;
+  commit(reserve(bytes.size()) + bytes.size());
+  std::memmove(begin_ + offset + bytes.size(), begin_ + offset, moved);
+  copy_bytes(begin_ + offset, bytes);
+}
+
 void ByteBuffer::borrow(ByteBuffer& spare) {
   if (size() > kLongBacklog) return;
   spare.reserve(kSmallestSpare);

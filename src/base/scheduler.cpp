@@ -4,11 +4,11 @@
 
 namespace winnow {
 
-std::optional<Scheduler::Slice> Scheduler::run_slice() {
+std::optional<Scheduler::Slice> Scheduler::run_slice(bool may_remove_data) {
   for (std::size_t tried = 0; tried < records_.size(); ++tried) {
     Record& record = records_[next_];
     if (++next_ == records_.size()) next_ = 0;
-    if (!record.job->pending()) continue;
+    if (!record.job->pending() || (!may_remove_data && record.job->removes_data())) continue;
 
     const Nanos start = clock_.steady();
     Nanos elapsed = 0;

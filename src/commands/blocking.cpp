@@ -33,6 +33,22 @@ Result<Nanos> parse_timeout(const Call& call, std::string_view seconds) {
   return deadline_after(call.time(), static_cast<Millis>(millis));
 }
 
+Status reply_after_work(Call& call, std::function<bool()> is_over, std::function<Status()> outcome) {
+  if (!call.may_block()) return call.reply().ok();
+  if (is_over()) {
+    Status status = outcome();
+    return status ? call.reply().ok() : std::move(status);
+  }
+  const auto reply = [&stats = call.engine().stats, outcome = std::move(outcome)](Reply out) {
+    const Status status = outcome();
+    if (status) return out.ok();
+    stats.count_error(status.message());
+    return out.error(status.message());
+  };
+  call.engine().waits.begin(call.client(), {.reason = Wait::For::Work, .reply = reply, .is_over = std::move(is_over)});
+  return {};
+}
+
 Wait wait_for_keys(const Call& call, Words keys, Type type, Nanos deadline) {
   return {.reason = Wait::For::Keys,
           .deadline = deadline,

@@ -270,7 +270,7 @@ Status client_unblock(Call& call) {
 
   Engine& engine = call.engine();
   Client* client = engine.clients.find(*id);
-  if (client == nullptr || client->wait == nullptr || client->wait->reason == Wait::For::FreedMemory)
+  if (client == nullptr || client->wait == nullptr || client->wait->reason == Wait::For::Work)
     return call.reply().integer(0);
   if (with_error) {
     constexpr std::string_view kUnblocked = "UNBLOCKED client unblocked via CLIENT UNBLOCK";

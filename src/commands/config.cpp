@@ -3,6 +3,7 @@
 
 #include "winnow/base/glob.h"
 #include "winnow/base/log.h"
+#include "winnow/commands/blocking.h"
 #include "winnow/commands/families.h"
 #include "winnow/commands/subcommands.h"
 #include "winnow/config/rewriter.h"
@@ -70,6 +71,17 @@ Status check_assignments(const Call& call, const std::vector<Assignment>& assign
   return {};
 }
 
+// Until then a crash would lose writes, so the OK would promise too much.
+Status reply_when_aof_is_whole(Call& call) {
+  const Aof& aof = call.engine().persistence.aof;
+  return reply_after_work(
+      call, [&aof] { return !aof.lacks_base() || !aof.error().empty(); },
+      [&aof] {
+        if (!aof.lacks_base()) return Status();
+        return fail("ERR appendonly is on, but writes are refused until its file can be written: {}", aof.error());
+      });
+}
+
 Status config_set(Call& call) {
   std::vector<Assignment> assignments;
   for (std::size_t at = 2; at + 1 < call.arg_count(); at += 2) {
@@ -91,10 +103,11 @@ Status config_set(Call& call) {
         assignments, [&](const Assignment& assignment) { return assignment.setting->name.starts_with(prefix); });
   };
   if (sets("tls-")) ++next.tls.revision;
+  const bool starts_aof = next.aof.is_on && !call.engine().settings.aof.is_on;
   if (const auto refusal = call.engine().change_settings(std::move(next)))
     return config_set_failed(refusal->setting, refusal->cause);
   if (sets("requirepass")) call.engine().users.set_default_password(call.engine().settings.access.password);
-  return call.reply().ok();
+  return starts_aof ? reply_when_aof_is_whole(call) : call.reply().ok();
 }
 
 constexpr Command kConfigSet{

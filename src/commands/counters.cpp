@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "winnow/commands/deadlines.h"
+#include "winnow/commands/effects.h"
 #include "winnow/commands/families.h"
 
 namespace winnow {
@@ -95,6 +96,7 @@ Status incrbyfloat(Call& call) {
 
   const std::string sum = format_long_double(*current + *increment);
   key->edit<String>(kIncrByFloatEvent).assign(sum);
+  restate_string(call, *key);
   return call.reply().bulk(sum);
 }
 
@@ -203,13 +205,14 @@ Status add_within_bounds(Call& call, const IncrExOptions& options, Number increm
 
   const bool has_ttl = key->deadline() != kNoDeadline;
   const bool sets_ttl = options.ttl.has_time() && !(options.keeps_existing_ttl && has_ttl);
-  if (sets_ttl && *deadline <= call.time().now()) {
+  if (sets_ttl && call.keyspace().has_passed(*deadline)) {
     if (key->exists()) key->erase(events::kDel);
-    return {};
+  } else {
+    key->template edit<String>(Kind::kEvent).assign(Kind::print(static_cast<Number>(result)));
+    if (sets_ttl) key->expire_at(*deadline);
+    if (options.ttl.has_alternative() && has_ttl) key->persist();
   }
-  key->template edit<String>(Kind::kEvent).assign(Kind::print(static_cast<Number>(result)));
-  if (sets_ttl) key->expire_at(*deadline);
-  if (options.ttl.has_alternative() && has_ttl) key->persist();
+  restate_string(call, *key);
   return {};
 }
 

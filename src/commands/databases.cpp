@@ -1,5 +1,6 @@
 // Commands on whole databases.
 
+#include "winnow/commands/blocking.h"
 #include "winnow/commands/database_index.h"
 #include "winnow/commands/families.h"
 #include "winnow/engine/engine.h"
@@ -48,9 +49,8 @@ Status flush(Call& call, int first, int last) {
   if (Status parsed = args.finish(); !parsed) return parsed;
 
   for (int index = first; index <= last; ++index) call.changes().flush(index);
-  if (!waits || !call.may_block() || !call.keyspace().lazy_free().pending()) return call.reply().ok();
-  call.engine().waits.begin(call.client(), {.reason = Wait::For::FreedMemory, .reply = &Reply::ok});
-  return {};
+  return reply_after_work(call,
+                          [&lazy_free = call.keyspace().lazy_free(), waits] { return !waits || !lazy_free.pending(); });
 }
 
 Status flushdb(Call& call) { return flush(call, call.client().database, call.client().database); }

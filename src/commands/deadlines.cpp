@@ -1,5 +1,7 @@
 #include "winnow/commands/deadlines.h"
 
+#include "winnow/commands/effects.h"
+
 namespace winnow {
 namespace {
 
@@ -36,8 +38,9 @@ std::int64_t from_deadline(const Timeline& time, Millis deadline, TimeForm form)
 }
 
 void expire_or_delete(const Call& call, WriteKey& key, Millis deadline) {
-  if (deadline <= call.time().now()) key.erase(events::kDel);
+  if (call.keyspace().has_passed(deadline)) key.erase(events::kDel);
   else key.expire_at(deadline);
+  restate_deadline(call, key);
 }
 
 std::optional<TimeForm> accept_time_form(Args& args, std::size_t values) {

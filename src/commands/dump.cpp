@@ -1,6 +1,7 @@
 // Commands that move a value between servers.
 
 #include "winnow/commands/deadlines.h"
+#include "winnow/commands/effects.h"
 #include "winnow/commands/families.h"
 #include "winnow/engine/engine.h"
 #include "winnow/persistence/payload.h"
@@ -10,7 +11,9 @@ namespace {
 
 Status dump(Call& call) {
   const Entry* entry = call.read(call.key(call.arg(1)));
-  return entry == nullptr ? call.reply().null() : call.reply().bulk(dump_value(entry->value(), call.time()));
+  return entry == nullptr
+             ? call.reply().null()
+             : call.reply().bulk(dump_value(entry->value(), call.engine().settings.snapshots, call.time()));
 }
 
 constexpr Command kDump{
@@ -59,6 +62,17 @@ Result<Millis> parse_restored_deadline(const Call& call, TimeForm form) {
   return *ttl == 0 ? Result<Millis>(kNoDeadline) : to_deadline(call, *ttl, form);
 }
 
+// The payload that came may be of a version that the journal's reader does not know.
+void restate_restore(const Call& call, const WriteKey& key) {
+  if (!key.exists()) {
+    restate_deadline(call, key);
+    return;
+  }
+  const Millis unix_time = key.deadline() == kNoDeadline ? 0 : std::max<Millis>(call.time().to_unix(key.deadline()), 1);
+  restate(call, {"RESTORE", key.name(), IntegerText(unix_time).view(),
+                 dump_value(key.peek()->value(), call.engine().settings.snapshots, call.time()), "REPLACE", "ABSTTL"});
+}
+
 Status restore(Call& call) {
   Result<RestoreOptions> options = parse_restore_options(call.args_from(4));
   if (!options) return options.error();
@@ -71,12 +85,13 @@ Status restore(Call& call) {
   if (Status read = restore_value(call.arg(3), call.engine().settings.protocol.max_bulk_length, call.time(), value);
       !read)
     return read;
-  if (*deadline == kNoDeadline || *deadline > call.time().now()) {
+  if (*deadline == kNoDeadline || !call.keyspace().has_passed(*deadline)) {
     const Usage usage = call.engine().cache.usage.restored(options->idle_seconds.value_or(0), options->frequency);
     key.adopt(value, *deadline, usage, {"restore", 'g'});
   } else if (key.exists()) {
     key.erase(events::kDel);
   }
+  if (is_journaled(call)) restate_restore(call, key);
   return call.reply().ok();
 }
 

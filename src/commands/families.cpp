@@ -39,6 +39,7 @@ std::vector<Family> all_families() {
       sort_commands(),
       object_commands(),
       dump_commands(),
+      migrate_commands(),
       connection_commands(),
       client_commands(),
       tracking_commands(),
@@ -50,6 +51,7 @@ std::vector<Family> all_families() {
       slowlog_commands(),
       latency_commands(),
       server_commands(),
+      persistence_commands(),
       standalone_commands(),
       acl_commands(),
   };

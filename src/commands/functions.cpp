@@ -28,7 +28,10 @@ constexpr Command fcall_command(std::string_view name, bool may_write, std::stri
 }
 
 Status load_libraries(const Call& call, const std::vector<std::string>& sources, FunctionStore::Policy policy) {
-  return call.engine().settings.scripts.is_enabled ? functions_of(call).load(sources, policy) : kScriptingIsOff;
+  Status loaded =
+      call.engine().settings.scripts.is_enabled ? functions_of(call).load(sources, policy) : kScriptingIsOff;
+  if (loaded) call.changes().count_other_change();
+  return loaded;
 }
 
 Status function_load(Call& call) {
@@ -43,6 +46,7 @@ Status function_load(Call& call) {
 
 Status function_delete(Call& call) {
   if (!functions_of(call).remove(call.arg(2))) return ErrorText{"ERR Library not found"};
+  call.changes().count_other_change();
   return call.reply().ok();
 }
 
@@ -50,6 +54,7 @@ Status function_flush(Call& call) {
   if (call.arg_count() > 3) return errors::bad_subcommand(call.words());
   if (!is_flush_mode(call.args_from(2))) return ErrorText{"ERR FUNCTION FLUSH only supports SYNC|ASYNC option"};
   Scripting::of(call.engine()).flush(Scripting::Kind::Function);
+  call.changes().count_other_change();
   return call.reply().ok();
 }
 
@@ -124,9 +129,7 @@ Status function_kill(Call& call) {
 }
 
 Status function_dump(Call& call) {
-  std::vector<std::string_view> sources;
-  for (const auto& [name, library] : functions_of(call).libraries()) sources.emplace_back(library.source);
-  return call.reply().bulk(dump_libraries(sources));
+  return call.reply().bulk(dump_libraries(Scripting::of(call.engine()).library_sources()));
 }
 
 Status function_restore(Call& call) {

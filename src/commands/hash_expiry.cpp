@@ -16,11 +16,10 @@ constexpr Event kHExpireEvent{"hexpire", 'h'};
 constexpr Event kHPersistEvent{"hpersist", 'h'};
 
 Millis take_field_deadline(const Call& call, Args& args, TimeForm form) {
-  constexpr Millis kLatestUnixTime = (Millis{1} << 46) - 1;
   const std::int64_t amount = args.integer();
   args.require(amount >= 0, {"ERR invalid expire time, must be >= 0"});
   const Result<Millis> deadline = to_deadline(call, amount, form);
-  if (deadline && call.time().to_unix(*deadline) <= kLatestUnixTime) return *deadline;
+  if (deadline && call.time().to_unix(*deadline) <= kLatestFieldUnixTime) return *deadline;
   args.fail(fail("ERR invalid expire time in '{}' command", call.command().name));
   return 0;
 }
@@ -81,7 +80,7 @@ Status hexpire(Call& call) {
   });
   if (!fields) return fields.error();
 
-  const bool has_passed = deadline <= call.time().now();
+  const bool has_passed = call.keyspace().has_passed(deadline);
   Hash hash = key->edit<Hash>(has_passed ? kHDelEvent : kHExpireEvent);
   Reply reply = call.reply();
   reply.array(fields->size());
@@ -96,6 +95,7 @@ Status hexpire(Call& call) {
       reply.integer(has_passed ? 2 : 1);
     }
   }
+  restate_fields(call, *key, *fields, 1, FieldChange::OfDeadlines);
   return {};
 }
 
@@ -171,6 +171,7 @@ Status change_each_field(Call& call, const Event& event, Change change) {
   Hash hash = key->edit<Hash>(event);
   call.reply().array(fields->size());
   for (const std::string_view field : *fields) change(hash, field, call.reply());
+  restate_fields(call, *key, *fields, 1, FieldChange::OfDeadlines);
   return {};
 }
 
@@ -234,12 +235,12 @@ struct FieldTtl {
   }
 
   Event event(const Call& call) const {
-    return !deadline ? kHPersistEvent : *deadline <= call.time().now() ? kHDelEvent : kHExpireEvent;
+    return !deadline ? kHPersistEvent : call.keyspace().has_passed(*deadline) ? kHDelEvent : kHExpireEvent;
   }
 
   // Needs a deadline.
   void apply(const Call& call, Hash& hash, std::string_view field) const {
-    if (*deadline <= call.time().now()) hash.erase(field);
+    if (call.keyspace().has_passed(*deadline)) hash.erase(field);
     else if (hash.view().find(field)) hash.set_deadline(field, *deadline);
   }
 };
@@ -260,6 +261,7 @@ Status hgetex(Call& call) {
     if (ttl.has_alternative && hash.view().deadline_of(field) != kNoDeadline) hash.set_deadline(field, kNoDeadline);
     if (ttl.deadline) ttl.apply(call, hash, field);
   }
+  restate_fields(call, *key, *fields, 1, FieldChange::OfDeadlines);
   return {};
 }
 
@@ -302,6 +304,7 @@ Status hsetex(Call& call) {
   }
   Hash timed = key->edit<Hash>(ttl.event(call));
   for (std::size_t at = 0; ttl.deadline && at < pairs->size(); at += 2) ttl.apply(call, timed, (*pairs)[at]);
+  restate_fields(call, *key, *pairs, 2, FieldChange::OfValuesToo);
   return call.reply().integer(1);
 }
 

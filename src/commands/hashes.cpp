@@ -100,6 +100,7 @@ Status hincrbyfloat(Call& call) {
   if (!std::isfinite(*current + *increment)) return errors::kNotFinite;
   const std::string sum = format_long_double(*current + *increment);
   hash.set(call.arg(2), sum, Hash::Ttl::Kept);
+  restate_fields(call, *key, call.words().subspan(2, 1), 1, FieldChange::OfValuesToo);
   return call.reply().bulk(sum);
 }
 

@@ -1,5 +1,6 @@
 #include "winnow/values/hyperloglog.h"
 
+#include "winnow/commands/effects.h"
 #include "winnow/commands/families.h"
 #include "winnow/engine/engine.h"
 
@@ -39,7 +40,10 @@ Status pfadd(Call& call) {
   for (const std::string_view element : call.args_from(2)) {
     const hyperloglog::Outcome outcome =
         hyperloglog::add(sketch, element, call.engine().settings.values.sparse_sketch_bytes);
-    if (outcome == hyperloglog::Outcome::Corrupt) return kCorruptSketch;
+    if (outcome == hyperloglog::Outcome::Corrupt) {
+      restate_string(call, *key);
+      return kCorruptSketch;
+    }
     changed |= outcome == hyperloglog::Outcome::Changed;
   }
   return call.reply().boolean(changed);

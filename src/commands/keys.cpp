@@ -211,7 +211,7 @@ Status randomkey(Call& call) {
   const Dict& keys = call.database().keys();
   for (int draws = 1; !keys.empty(); ++draws) {
     const std::string name(static_cast<const Entry*>(keys.random_item(call.engine().cache.random))->key());
-    const bool gives_up = draws >= kMostDraws && call.keyspace().is_frozen;
+    const bool gives_up = draws >= kMostDraws && call.keyspace().is_frozen();
     if (gives_up || call.find(call.key(name)) != nullptr) return call.reply().bulk(name);
   }
   return call.reply().null();

@@ -13,13 +13,16 @@ List edit_to_pop(WriteKey& key, Direction from) {
 }
 
 // Without a count, replies with one item and no array.
-Done pop_items(Reply reply, WriteKey& key, Direction from, std::optional<std::size_t> count) {
+Done pop_items(const Call& call, WriteKey& key, Direction from, std::optional<std::size_t> count) {
+  Reply reply = call.reply();
   List list = edit_to_pop(key, from);
   const ListView view = list.view();
   const IndexRange range = part_of({0, view.size()}, from, 0, count.value_or(1));
   if (count) reply.array(range.count);
   view.for_each(range, range.count == 1 ? Direction::Forwards : from, [&](std::string_view item) { reply.bulk(item); });
   if (range.count > 0) list.erase(range);
+  if (is_journaled(call))
+    restate(call, {from == Direction::Forwards ? "LPOP" : "RPOP", key.name(), std::to_string(range.count)});
   return {};
 }
 
@@ -32,7 +35,7 @@ Status pop(Call& call) {
   Result<WriteKey> key = call.write<List>(call.arg(1));
   if (!key) return key.error();
   if (!key->exists()) return count ? call.reply().null_array() : call.reply().null();
-  return pop_items(call.reply(), *key, From, count);
+  return pop_items(call, *key, From, count);
 }
 
 constexpr Command kLPop{
@@ -52,7 +55,8 @@ Status pop_from_lists(Call& call, Words keys, std::optional<Nanos> deadline, Dir
                       std::optional<std::size_t> count) {
   return pop_from_first<List>(call, keys, deadline, [&](WriteKey& key, std::string_view name) {
     call.reply().array(2);
-    return pop_items(call.reply().field(name), key, from, count);
+    call.reply().bulk(name);
+    return pop_items(call, key, from, count);
   });
 }
 
@@ -133,6 +137,8 @@ Status move_item(Call& call, Direction from, Direction to, std::optional<std::st
   List origin = edit_to_pop(*source, from);
   const std::size_t newcomers = call.arg(1) == call.arg(2) && from == to ? 1 : 0;
   origin.erase(part_of({0, origin.size()}, from, newcomers, 1));
+  const auto end_name = [](Direction end) { return end == Direction::Forwards ? "LEFT" : "RIGHT"; };
+  if (timeout) restate(call, {"LMOVE", call.arg(1), call.arg(2), end_name(from), end_name(to)});
   return call.reply().bulk(item);
 }
 

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "winnow/base/log.h"
+#include "winnow/commands/blocking.h"
 #include "winnow/commands/families.h"
 #include "winnow/engine/engine.h"
 #include "winnow/engine/identity.h"
@@ -26,25 +27,34 @@ constexpr Command kTime{
 Status shut_down(Call& call) {
   bool saves = false;
   bool skips_saving = false;
-  bool forced = false;
+  ShutdownOptions options;
   bool aborts = false;
   Args args = call.args_from(1);
   while (!args.done()) {
     if (args.accept("SAVE")) saves = true;
     else if (args.accept("NOSAVE")) skips_saving = true;
-    else if (args.accept("FORCE")) forced = true;
+    else if (args.accept("FORCE")) options.is_forced = true;
     else if (args.accept("ABORT")) aborts = true;
-    else if (!args.accept("NOW")) args.fail(errors::kSyntax);
+    else if (args.accept("NOW")) options.skips_replicas = true;
+    else args.fail(errors::kSyntax);
   }
   args.require(!(saves && skips_saving) && !(aborts && call.arg_count() > 2), errors::kSyntax);
-  args.require(!aborts, {"ERR No shutdown in progress."});
-  args.require(!saves || forced, {"ERR Errors trying to SHUTDOWN. Winnow keeps no data on disk, so it cannot SAVE."});
   if (Status parsed = args.finish(); !parsed) return parsed;
 
+  Shutdown& shutdown = call.engine().shutdown;
+  if (aborts) {
+    if (!shutdown.is_on()) return ErrorText{"ERR No shutdown in progress."};
+    shutdown.abort();
+    return call.reply().ok();
+  }
+  if (!call.engine().busy_error.empty() && !skips_saving) return ErrorText{call.engine().busy_error};
+
   log::notice("Client {} asked for a shutdown", call.client().id);
-  call.client().state = Client::State::Leaving;
-  call.engine().environment.host.shut_down();
-  return {};
+  if (saves || skips_saving) options.saves = saves;
+  shutdown.begin(options);
+  return reply_after_work(
+      call, [&shutdown] { return !shutdown.is_on(); },
+      []() -> Status { return ErrorText{"ERR Errors trying to SHUTDOWN. Check logs."}; });
 }
 
 constexpr Command kShutdown{
@@ -53,7 +63,7 @@ constexpr Command kShutdown{
     .flags = Flag::Admin | Flag::NoScript | kAnyTime | Flag::NoMulti | Flag::AllowBusy,
     .run = shut_down,
     .syntax = "[NOSAVE|SAVE] [NOW] [FORCE] [ABORT]",
-    .summary = "Stops the server.",
+    .summary = "Stops the server, after saving a snapshot if there are save points.",
 };
 
 Status debug(Call& call) {

@@ -157,11 +157,14 @@ Status spop(Call& call) {
   Reply reply = call.reply();
   if (has_count) reply.set(count);
   else if (count == 0) reply.null();
+  std::vector<std::string> popped;
   for (; count > 0; --count) {
-    const std::string member = set.view().random(call.engine().cache.random);
+    std::string member = set.view().random(call.engine().cache.random);
     reply.bulk(member);
     set.erase(member);
+    if (is_journaled(call)) popped.push_back(std::move(member));
   }
+  restate_for_each(call, {"SREM", key->name()}, popped);
   return {};
 }
 

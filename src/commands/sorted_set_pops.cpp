@@ -9,12 +9,14 @@ namespace {
 
 // start(count) writes what comes before the members, and returns what writes each.
 template <typename Start>
-Done pop_members(WriteKey& key, Direction from, std::size_t count, Start start) {
+Done pop_members(const Call& call, WriteKey& key, Direction from, std::size_t count, Start start) {
   SortedSet set = key.edit<SortedSet>({from == Direction::Forwards ? "zpopmin" : "zpopmax", 'z'});
   const SortedSetView view = set.view();
   const IndexRange range = part_of({0, view.size()}, from, 0, count);
   view.for_each(range, from, start(range.count));
   set.erase(range);
+  if (is_journaled(call))
+    restate(call, {from == Direction::Forwards ? "ZPOPMIN" : "ZPOPMAX", key.name(), std::to_string(range.count)});
   return {};
 }
 
@@ -34,8 +36,8 @@ Status zpop(Call& call) {
 
   Reply reply = call.reply();
   if (has_count)
-    return pop_members(*key, From, count, [&](std::size_t taken) { return ScoredWriter(reply, true, taken); });
-  return pop_members(*key, From, 1, [&](std::size_t taken) {
+    return pop_members(call, *key, From, count, [&](std::size_t taken) { return ScoredWriter(reply, true, taken); });
+  return pop_members(call, *key, From, 1, [&](std::size_t taken) {
     reply.array(2 * taken);
     return member_and_score(reply);
   });
@@ -61,7 +63,8 @@ Status bzpop(Call& call) {
   const Words keys = call.words().subspan(1, call.arg_count() - 2);
   return pop_from_first<SortedSet>(call, keys, *deadline, [&](WriteKey& key, std::string_view name) {
     call.reply().array(3);
-    return pop_members(key, From, 1, [&](std::size_t /*one*/) { return member_and_score(call.reply().field(name)); });
+    return pop_members(call, key, From, 1,
+                       [&](std::size_t /*one*/) { return member_and_score(call.reply().field(name)); });
   });
 }
 
@@ -87,7 +90,7 @@ Status zmpop(Call& call) {
   Reply reply = call.reply();
   const auto pop = [&](WriteKey& key, std::string_view name) {
     reply.array(2);
-    return pop_members(key, options->direction, options->count, [&](std::size_t taken) {
+    return pop_members(call, key, options->direction, options->count, [&](std::size_t taken) {
       reply.field(name).array(taken);
       return [&](const Scored& item) {
         reply.array(2);

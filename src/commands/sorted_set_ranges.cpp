@@ -159,6 +159,14 @@ constexpr Command kZRangeByLex = range_read("zrangebylex", fixed_range<By::Name,
 constexpr Command kZRevRangeByLex = range_read("zrevrangebylex", fixed_range<By::Name, Direction::Backwards>,
                                                "key max min [LIMIT offset count]", "ZRANGE with BYLEX and REV.");
 
+// Among unequal scores, what lies between two names depends on how the set is stored.
+void restate_by_rank(const Call& call, std::vector<std::string_view> words, IndexRange range) {
+  const std::string first = std::to_string(range.count == 0 ? 1 : range.first);
+  const std::string last = std::to_string(range.count == 0 ? 0 : range.end() - 1);
+  words.insert(words.end(), {first, last});
+  restate(call, words);
+}
+
 Status zrangestore(Call& call) {
   RangeQuery query;
   if (Status parsed = query.parse(call.words().subspan(3), true); !parsed) return parsed;
@@ -167,8 +175,11 @@ Status zrangestore(Call& call) {
 
   DetachedValue result(call.keyspace().context());
   SortedSet copy = result.edit<SortedSet>();
-  source->for_each(query.in(*source), Direction::Forwards, [&](const Scored& item) { copy.insert(item); });
-  return store_result(call, call.arg(1), result, copy.size(), {"zrangestore", 'z'});
+  const IndexRange range = query.in(*source);
+  source->for_each(range, Direction::Forwards, [&](const Scored& item) { copy.insert(item); });
+  Status stored = store_result(call, call.arg(1), result, copy.size(), {"zrangestore", 'z'});
+  if (query.by == By::Name) restate_by_rank(call, {"ZRANGESTORE", call.arg(1), call.arg(2)}, range);
+  return stored;
 }
 
 constexpr Command kZRangeStore{
@@ -212,6 +223,7 @@ Status remove_range(Call& call) {
   SortedSet set = key->edit<SortedSet>({call.command().name, 'z'});
   const IndexRange doomed = range->in(set.view());
   set.erase(doomed);
+  if (Kind == By::Name) restate_by_rank(call, {"ZREMRANGEBYRANK", call.arg(1)}, doomed);
   return call.reply().integer(doomed.count);
 }
 

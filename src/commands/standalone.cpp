@@ -25,9 +25,12 @@ constexpr Command kRole{
     .summary = "Says that this is a primary without replicas.",
 };
 
-Status wait_in_vain(Call& call, std::int64_t replicas, Nanos deadline, Done (*answer)(Reply)) {
-  if (replicas <= 0 || !call.may_block()) return answer(call.reply());
-  call.engine().waits.begin(call.client(), {Wait::For::Replicas, deadline, answer});
+Status wait_in_vain(
+    Call& call, std::int64_t replicas, Nanos deadline, const std::function<Done(Reply)>& answer,
+    const std::function<bool()>& is_met = [] { return true; }) {
+  const auto is_over = [=] { return replicas <= 0 && is_met(); };
+  if (is_over() || !call.may_block()) return answer(call.reply());
+  call.engine().waits.begin(call.client(), {Wait::For::Replicas, deadline, answer, is_over});
   return {};
 }
 
@@ -54,13 +57,23 @@ Status waitaof(Call& call) {
   const std::int64_t local = args.integer_between(0, 1);
   const std::int64_t replicas = args.integer_at_least(0, errors::kNotPositive);
   const Nanos deadline = take_wait_deadline(call, args);
-  args.require(local == 0, {"ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled."});
+  args.require(local == 0 || call.engine().settings.aof.is_on,
+               {"ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled."});
   if (Status parsed = args.finish(); !parsed) return parsed;
 
-  return wait_in_vain(call, replicas, deadline, [](Reply reply) {
+  Aof& aof = call.engine().persistence.aof;
+  const auto is_synced = [&aof, offset = call.client().aof_offset] {
+    return aof.is_whole() && aof.log().synced() >= offset;
+  };
+  const auto answer = [=](Reply reply) {
     reply.array(2);
-    reply.integer(0);
+    reply.boolean(is_synced());
     return reply.integer(0);
+  };
+  return wait_in_vain(call, replicas, deadline, answer, [=, &aof] {
+    if (local == 0 || is_synced()) return true;
+    aof.log().sync_soon();
+    return false;
   });
 }
 
@@ -71,7 +84,7 @@ constexpr Command kWaitAof{
     .acl = Acl::Connection,
     .run = waitaof,
     .syntax = "numlocal numreplicas milliseconds",
-    .summary = "Waits for append-only files until the timeout, and returns 0 and 0.",
+    .summary = "Waits until this client's writes are synced to the append-only file.",
 };
 
 Status refuse_cluster(Call& /*call*/) { return ErrorText{"ERR This instance has cluster support disabled"}; }

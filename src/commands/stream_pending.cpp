@@ -141,7 +141,7 @@ class Claim {
 
   Outcome try_to_take(StreamId id) {
     if (!stream_.entries().find(id)) {
-      group_.acknowledge(id);
+      if (group_.acknowledge(id)) restate_acknowledged(call_, call_.arg(1), group_, {&id, 1});
       return Outcome::Deleted;
     }
     const std::optional<Delivery> earlier = group_.delivery_of(id);
@@ -156,7 +156,9 @@ class Claim {
     return Outcome::Claimed;
   }
 
-  Done write_taken(Reply reply) const {
+  // Writes the entries that were taken.
+  Done finish(Reply reply) const {
+    restate_deliveries(call_, call_.arg(1), group_, taken_);
     reply.array(taken_.size());
     for (const StreamId id : taken_)
       options_.returns_only_ids ? write_id(reply, id) : write_entry(reply, stream_, id, *stream_.entries().find(id));
@@ -199,9 +201,12 @@ Status xclaim(Call& call) {
   if (Status parsed = args.finish(); !parsed) return parsed;
 
   Claim claim(call, *key, options);
-  claim.group().last_delivered = std::max(claim.group().last_delivered, last_id);
+  if (last_id > claim.group().last_delivered) {
+    claim.group().last_delivered = last_id;
+    restate_position(call, call.arg(1), claim.group());
+  }
   for (const StreamId id : ids) claim.try_to_take(id);
-  return claim.write_taken(call.reply());
+  return claim.finish(call.reply());
 }
 
 constexpr Command kXClaim{
@@ -250,7 +255,7 @@ Status xautoclaim(Call& call) {
   Reply reply = call.reply();
   reply.array(3);
   write_id(reply, rank < pending.size() ? pending.id_at(rank) : StreamId());
-  claim.write_taken(reply);
+  claim.finish(reply);
   reply.array(deleted.size());
   for (const StreamId id : deleted) write_id(reply, id);
   return {};

@@ -1,6 +1,7 @@
 // Following streams, alone or in a group.
 
 #include "winnow/commands/blocking.h"
+#include "winnow/commands/effects.h"
 #include "winnow/commands/families.h"
 #include "winnow/commands/streams.h"
 
@@ -84,7 +85,7 @@ Result<StreamId> parse_position(const Call& call, const ReadOptions& options, st
 }
 
 std::size_t deliver_new(const Call& call, const ReadOptions& options, StreamData& stream, ConsumerGroup& group,
-                        Consumer& consumer) {
+                        Consumer& consumer, std::vector<StreamId>& delivered) {
   std::size_t count = 0;
   stream.entries().visit_forwards(*group.last_delivered.next(), StreamId::last(),
                                   [&](StreamId id, std::string_view body) {
@@ -93,6 +94,7 @@ std::size_t deliver_new(const Call& call, const ReadOptions& options, StreamData
                                     if (options.needs_acknowledgement) {
                                       group.deliver(id, {&consumer, call.time().now(), 1});
                                       consumer.active = call.time().now();
+                                      if (is_journaled(call)) delivered.push_back(id);
                                     }
                                     return ++count < options.count;
                                   });
@@ -100,13 +102,14 @@ std::size_t deliver_new(const Call& call, const ReadOptions& options, StreamData
 }
 
 std::size_t deliver_again(const Call& call, const ReadOptions& options, const StreamData& stream, ConsumerGroup& group,
-                          Consumer& consumer, StreamId after) {
+                          Consumer& consumer, StreamId after, std::vector<StreamId>& delivered) {
   Reply reply = call.reply();
   std::size_t count = 0;
   consumer.pending.visit_forwards(*after.next(), StreamId::last(), [&](StreamId id, std::string_view /*none*/) {
     if (const std::optional<std::string_view> body = stream.entries().find(id)) {
       write_entry(reply, stream, id, *body);
       group.deliver(id, {&consumer, call.time().now(), group.delivery_of(id)->one_more()});
+      if (is_journaled(call)) delivered.push_back(id);
     } else {
       reply.array(2);
       write_id(reply, id);
@@ -127,10 +130,13 @@ bool read_as_consumer(const Call& call, const ReadOptions& options, std::string_
   if (wants_new && stream.last_entry_id() <= group.last_delivered) return false;
 
   call.reply().labelled(name);
+  std::vector<StreamId> delivered;
   call.reply().counted_array([&] {
-    return wants_new ? deliver_new(call, options, stream, group, consumer)
-                     : deliver_again(call, options, stream, group, consumer, after);
+    return wants_new ? deliver_new(call, options, stream, group, consumer, delivered)
+                     : deliver_again(call, options, stream, group, consumer, after, delivered);
   });
+  restate_deliveries(call, name, group, delivered);
+  if (wants_new) restate_position(call, name, group);
   return true;
 }
 

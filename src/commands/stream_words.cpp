@@ -1,5 +1,6 @@
 // Reading stream ids from requests, and writing entries into replies.
 
+#include "winnow/commands/effects.h"
 #include "winnow/commands/streams.h"
 
 namespace winnow {
@@ -83,6 +84,8 @@ Consumer& meet_consumer(const Call& call, WriteKey& key, std::string_view group,
   StreamData& stream = is_new ? key.edit<Stream>(group_event("xgroup-createconsumer")).change() : edit_groups(key);
   Consumer& consumer = find_by_name(stream.groups, group)->consumer(name);
   consumer.seen = call.time().now();
+  if (is_new) restate(call, {"XGROUP", "CREATECONSUMER", key.name(), group, name});
+  else restate(call, Words());
   return consumer;
 }
 

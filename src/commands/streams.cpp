@@ -2,6 +2,7 @@
 
 #include "winnow/commands/streams.h"
 
+#include "winnow/commands/effects.h"
 #include "winnow/commands/families.h"
 #include "winnow/engine/engine.h"
 
@@ -9,6 +10,10 @@ namespace winnow {
 namespace {
 
 constexpr Event kXDelEvent{"xdel", 't'};
+
+void restate_forgotten(const Call& call, const WriteKey& key, std::span<const StreamId> ids) {
+  for (const auto& [name, group] : (*key.view<Stream>())->groups) restate_acknowledged(call, key.name(), group, ids);
+}
 
 struct Trim {
   std::optional<std::size_t> most_entries;
@@ -59,6 +64,7 @@ struct Trim {
       // Redis drops only whole nodes when it need not be exact.
       if (is_rough && count < size) count -= count % node;
       if (count > 0) stream.change().trim_first(count);
+      if (is_journaled(call)) restate(call, {"XTRIM", key.name(), "MAXLEN", std::to_string(size - count)});
       return count;
     }
     std::vector<StreamId> doomed;
@@ -72,10 +78,19 @@ struct Trim {
       settle_references(stream.change(), id, *references);
       stream.change().trim(id);
     }
+    if (is_journaled(call) && !doomed.empty()) restate_with_references(call, key, doomed);
     return doomed.size();
   }
 
  private:
+  void restate_with_references(const Call& call, const WriteKey& key, std::span<const StreamId> gone) const {
+    const StreamData& stream = **key.view<Stream>();
+    const std::string size = std::to_string(stream.size());
+    if (references == References::Deleted) restate_forgotten(call, key, gone);
+    // No older command trims from the middle.
+    if (stream.entries().count_below(gone.back()) > 0) restate(call, {"XTRIM", key.name(), "MAXLEN", size, "ACKED"});
+    else restate(call, {"XTRIM", key.name(), "MAXLEN", size});
+  }
   static std::int64_t take_not_negative(Args& args, ErrorText error) {
     const std::int64_t number = args.integer();
     args.require(number >= 0, error);
@@ -136,6 +151,12 @@ Status xadd(Call& call) {
   if (!id) return id.error();
 
   key->edit<Stream>({"xadd", 't'}).change().append(*id, fields);
+  if (is_journaled(call)) {
+    const StreamIdText id_text(*id);
+    std::vector<std::string_view> words = {"XADD", call.arg(1), id_text.view()};
+    words.insert(words.end(), fields.begin(), fields.end());
+    restate(call, words);
+  }
   if (trim.is_given()) trim.apply(call, *key);
   return write_id(call.reply(), *id);
 }
@@ -260,6 +281,18 @@ constexpr Command deleting_command(std::string_view name, int words, Status (*ru
 
 constexpr Command kXDel = deleting_command("xdel", 3, xdel, "key id...", "Deletes entries.");
 
+void restate_deletion(const Call& call, const WriteKey& key, std::span<const StreamId> ids, bool affects_all_groups,
+                      std::optional<std::string_view> group) {
+  const StreamData* stream = *key.view<Stream>();
+  if (affects_all_groups) restate_forgotten(call, key, ids);
+  else if (group) restate_acknowledged(call, key.name(), *find_group(stream, *group), ids);
+  std::vector<std::string> missing;
+  for (const StreamId id : ids) {
+    if (!stream->entries().find(id)) missing.emplace_back(StreamIdText(id).view());
+  }
+  restate_for_each(call, {"XDEL", key.name()}, missing);
+}
+
 // With a group, acknowledges each entry first, and leaves alone those that it does not have pending.
 Status delete_entries(Call& call, Args args, std::optional<std::string_view> group) {
   Result<WriteKey> key = call.write<Stream>(call.arg(1));
@@ -291,6 +324,7 @@ Status delete_entries(Call& call, Args args, std::optional<std::string_view> gro
       if (!settle_references(data, ids[i], references.value_or(References::Kept))) outcomes[i] = kStillAwaited;
       else if (delete_entry(stream, data, ids[i]) || group) outcomes[i] = kDeleted;
     }
+    if (is_journaled(call)) restate_deletion(call, *key, ids, references == References::Deleted, group);
   }
   call.reply().array(outcomes.size());
   for (const int outcome : outcomes) call.reply().integer(outcome);

@@ -2,6 +2,7 @@
 
 #include "winnow/base/hash.h"
 #include "winnow/commands/deadlines.h"
+#include "winnow/commands/effects.h"
 #include "winnow/commands/families.h"
 
 namespace winnow {
@@ -45,6 +46,7 @@ struct SetOptions {
   bool only_if_missing = false;
   bool only_if_present = false;
   bool returns_old = false;
+  bool is_restated = false;  // Of several pairs.
   std::optional<Comparison> comparison;
   TtlOption ttl{"KEEPTTL"};
 
@@ -78,7 +80,7 @@ Status parse_set_options(Args args, SetOptions& options) {
 }
 
 void store(const Call& call, WriteKey& key, std::string_view text, const TtlOption& ttl, Millis deadline) {
-  if (!ttl.has_time() || deadline > call.time().now()) {
+  if (!ttl.has_time() || !call.keyspace().has_passed(deadline)) {
     key.assign(text, ttl.has_alternative() ? WriteKey::kSameDeadline : deadline, events::kSet);
   } else if (key.exists()) {
     key.erase(events::kDel);
@@ -101,7 +103,10 @@ Status set_with(Call& call, const SetOptions& options) {
     if (!holds) return holds.error();
     allowed = *holds;
   }
-  if (allowed) store(call, key, call.arg(2), options.ttl, *deadline);
+  if (allowed) {
+    store(call, key, call.arg(2), options.ttl, *deadline);
+    restate_string(call, key);
+  }
   if (options.returns_old) return {};
   return allowed ? call.reply().ok() : call.reply().null();
 }
@@ -171,7 +176,9 @@ template <TimeForm Form>
 Status setex(Call& call) {
   Result<Millis> deadline = parse_deadline(call, call.arg(2), Form);
   if (!deadline) return deadline.error();
-  call.write(call.key(call.arg(1))).assign(call.arg(3), *deadline, events::kSet);
+  WriteKey key = call.write(call.key(call.arg(1)));
+  key.assign(call.arg(3), *deadline, events::kSet);
+  restate_string(call, key);
   return call.reply().ok();
 }
 
@@ -209,6 +216,7 @@ bool store_pairs(Call& call, Words pairs, const SetOptions& options, Millis dead
   call.for_each_key(pairs, 2, [&](const Key& name, std::size_t index) {
     WriteKey key = call.write(name);
     store(call, key, pairs[index + 1], options.ttl, deadline);
+    if (options.is_restated) restate_string(call, key);
   });
   return true;
 }
@@ -251,7 +259,7 @@ Status msetex(Call& call) {
   const std::int64_t count =
       args.integer_between(1, std::numeric_limits<std::int32_t>::max(), {"ERR invalid numkeys value"});
   const Words pairs = args.take(2 * static_cast<std::size_t>(count), {"ERR wrong number of key-value pairs"});
-  SetOptions options;
+  SetOptions options{.is_restated = true};
   while (options.accept_shared(args)) {
   }
   if (Status parsed = args.finish(); !parsed) return parsed;
@@ -278,6 +286,7 @@ Status delete_if(Call& call, WriteKey& key, const std::optional<Comparison>& com
   Result<bool> holds = key.exists() && comparison ? comparison->holds_for(key) : key.exists();
   if (!holds) return holds.error();
   if (*holds) key.erase(events::kDel);
+  restate_string(call, key);
   return call.reply().boolean(*holds);
 }
 

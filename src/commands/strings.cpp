@@ -1,6 +1,7 @@
 // Reading strings, and changing them in part.
 
 #include "winnow/commands/deadlines.h"
+#include "winnow/commands/effects.h"
 #include "winnow/commands/families.h"
 #include "winnow/commands/ranges.h"
 #include "winnow/commands/string_growth.h"
@@ -81,7 +82,10 @@ Status getex(Call& call) {
 
   call.reply().bulk_or_null(key->view<String>());
   if (ttl.has_time()) expire_or_delete(call, *key, *deadline);
-  else if (ttl.has_alternative() && key->deadline() != kNoDeadline) key->persist();
+  else if (ttl.has_alternative() && key->deadline() != kNoDeadline) {
+    key->persist();
+    restate_deadline(call, *key);
+  }
   return {};
 }
 

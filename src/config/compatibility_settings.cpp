@@ -31,7 +31,6 @@ constexpr Known kInertSwitches[] = {
     {"activedefrag", "no"},
     {"activerehashing", "yes"},
     {"always-show-logo", "no"},
-    {"aof-load-truncated", "yes"},
     {"aof-rewrite-incremental-fsync", "yes"},
     {"aof-timestamp-enabled", "no"},
     {"aof-use-rdb-preamble", "yes"},
@@ -61,7 +60,6 @@ constexpr Known kInertSwitches[] = {
     {"rdb-del-sync-files", "no"},
     {"rdb-save-incremental-fsync", "yes"},
     {"rdbchecksum", "yes"},
-    {"rdbcompression", "yes"},
     {"repl-disable-tcp-nodelay", "no"},
     {"repl-diskless-sync", "yes"},
     {"repl-mptcp", "no"},
@@ -72,7 +70,6 @@ constexpr Known kInertSwitches[] = {
     {"replica-read-only slave-read-only", "yes"},
     {"replica-serve-stale-data slave-serve-stale-data", "yes"},
     {"set-proc-title", "yes"},
-    {"stop-writes-on-bgsave-error", "yes"},
     {"tls-cluster", "no"},
     {"tls-replication", "no"},
     {"vset-force-single-threaded-execution", "no"},
@@ -89,7 +86,6 @@ constexpr Known kInertNumbers[] = {
     {"array-slice-size", "4096"},
     {"array-sparse-kmax", "10"},
     {"array-sparse-kmin", "5"},
-    {"auto-aof-rewrite-percentage", "100"},
     {"cluster-announce-bus-port", "0"},
     {"cluster-announce-client-port", "0"},
     {"cluster-announce-client-tls-port", "0"},
@@ -138,7 +134,6 @@ constexpr Known kInertNumbers[] = {
 constexpr Known kInertSizes[] = {
     {"active-defrag-ignore-bytes", "104857600"},
     {"aof-load-corrupt-tail-max-size", "0"},
-    {"auto-aof-rewrite-min-size", "67108864"},
     {"cluster-link-sendbuf-limit", "0"},
     {"cluster-slot-migration-handoff-max-lag-bytes", "1048576"},
     {"repl-backlog-size", "1048576"},
@@ -148,8 +143,6 @@ constexpr Known kInertSizes[] = {
 
 constexpr Known kInertTexts[] = {
     {"aof-rewrite-cpulist aof_rewrite_cpulist", ""},
-    {"appenddirname", "appendonlydir"},
-    {"appendfilename", "appendonly.aof"},
     {"availability-zone", ""},
     {"bgsave-cpulist bgsave_cpulist", ""},
     {"bind-source-addr", ""},
@@ -162,7 +155,6 @@ constexpr Known kInertTexts[] = {
     {"cluster-config-file", "nodes.conf"},
     {"cluster-config-save-behavior", "sync"},
     {"cluster-slot-stats-enabled", "no", Trait::ManyWords},
-    {"dbfilename", "dump.rdb", Trait::Protected},
     {"ignore-warnings", "", Trait::ManyWords},
     {"locale-collate", ""},
     {"log-format", "legacy"},
@@ -181,15 +173,12 @@ constexpr Known kInertTexts[] = {
 
 // The first choice is the default.
 constexpr Known kInertChoices[] = {
-    {"appendfsync", "everysec always no"},
     {"cluster-preferred-endpoint-type", "ip hostname unknown-endpoint"},
     {"enable-module-command", "no yes local", Trait::Immutable},
     {"propagation-error-behavior", "ignore panic panic-on-replicas"},
     {"rdb-version-check", "strict relaxed"},
     {"repl-diskless-load", "disabled on-empty-db swapdb flushdb flush-before-load"},
     {"sanitize-dump-payload", "no yes clients"},
-    {"shutdown-on-sigint", "default nosave now force"},
-    {"shutdown-on-sigterm", "default nosave now force"},
 };
 
 Setting inert(const Known& known, const Normalizer& normalize) {
@@ -220,11 +209,8 @@ Setting unsupported(const Known& known, std::string_view reason) {
 }
 
 std::vector<Setting> unsupported_settings() {
-  constexpr std::string_view kNoPersistence = "Winnow keeps no data on disk";
   constexpr std::string_view kNoReplication = "Winnow has no replication";
   return {
-      unsupported({"save", ""}, kNoPersistence),
-      unsupported({"appendonly", "no"}, kNoPersistence),
       unsupported({"replicaof slaveof", ""}, kNoReplication),
       unsupported({"min-replicas-to-write min-slaves-to-write", "0"}, kNoReplication),
       unsupported({"import-mode", "no"}, kNoReplication),

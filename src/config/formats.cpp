@@ -212,6 +212,66 @@ Format<std::vector<double>> percentiles() {
   return {parse, [](const std::vector<double>& value) { return fmt::format("{}", fmt::join(value, " ")); }};
 }
 
+Format<std::string> file_name() {
+  const auto parse = [](std::string_view name, std::string& value) -> Status {
+    if (name.empty() || name == "." || name == "..") return ErrorText{"it needs a name"};
+    if (name.find_first_of(std::string_view("/\\\0", 3)) != std::string_view::npos)
+      return ErrorText{"it can't be a path, just a filename; set dir for the folder"};
+    value = name;
+    return {};
+  };
+  return {parse, text().print};
+}
+
+Format<std::vector<SavePoint>> save_points() {
+  const auto parse = [](std::string_view text, std::vector<SavePoint>& value) -> Status {
+    value.clear();
+    const std::vector<std::string_view> words = split(text, ' ');
+    for (std::size_t at = 0; at < words.size(); at += 2) {
+      const std::optional<std::int64_t> seconds = parse_digits<std::int64_t>(words[at]);
+      const auto changes = parse_digits<std::int64_t>(at + 1 < words.size() ? words[at + 1] : "");
+      if (seconds < 1 || changes < 0) return ErrorText{"Invalid save parameters"};
+      value.push_back({*seconds, *changes});
+    }
+    return {};
+  };
+  const auto print = [](const std::vector<SavePoint>& value) {
+    std::vector<std::int64_t> numbers;
+    for (const SavePoint& point : value) numbers.insert(numbers.end(), {point.seconds, point.changes});
+    return fmt::format("{}", fmt::join(numbers, " "));
+  };
+  return {parse, print};
+}
+
+Format<ShutdownOptions> shutdown_options() {
+  const auto parse = [](std::string_view text, ShutdownOptions& value) -> Status {
+    value = {};
+    const std::string words = lowercase(text);
+    for (const std::string_view word : split(words, ' ')) {
+      if (word == "save" || word == "nosave") {
+        if (value.saves == (word != "save"))
+          return ErrorText{"shutdown options SAVE and NOSAVE can't be used together"};
+        value.saves = word == "save";
+      } else if (word == "force") {
+        value.is_forced = true;
+      } else if (word == "now") {
+        value.skips_replicas = true;
+      } else if (word != "default") {
+        return ErrorText{"argument(s) must be one of the following: default, save, nosave, now, force"};
+      }
+    }
+    return {};
+  };
+  const auto print = [](const ShutdownOptions& value) {
+    std::vector<std::string_view> words;
+    if (value.saves) words.emplace_back(*value.saves ? "save" : "nosave");
+    if (value.skips_replicas) words.emplace_back("now");
+    if (value.is_forced) words.emplace_back("force");
+    return words.empty() ? "default" : join(words, " ");
+  };
+  return {parse, print};
+}
+
 Format<ClientMemoryLimit> client_memory_limit() {
   const auto print = [](const ClientMemoryLimit& limit) -> std::string {
     if (limit.unit == ClientMemoryLimit::Unit::Automatic) return "auto";

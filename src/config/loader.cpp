@@ -135,13 +135,16 @@ Status SettingsLoader::apply(std::span<const std::string> words) {
 
   const Setting* setting = find_setting(words[0]);
   if (setting == nullptr) return unknown_setting(words[0]);
-  if (values.empty() && setting->effect != Effect::Unsupported) return fail("{} needs a value", setting->name);
+  const bool is_cumulative = has(setting->traits, Trait::Cumulative);
+  if (values.empty() && setting->effect != Effect::Unsupported && !is_cumulative)
+    return fail("{} needs a value", setting->name);
   if (values.size() > 1 && !has(setting->traits, Trait::ManyWords)) {
     return fail("{} takes one value but has {}; put a value with spaces in \"quotes\"", setting->name, values.size());
   }
 
   const std::string value = has(setting->traits, Trait::Repeated) ? quote_words(values) : join(values, " ");
-  const Status parsed = setting->parse(value, settings_);
+  const bool adds = !given_.insert(setting->name).second && is_cumulative && !value.empty();
+  const Status parsed = setting->parse(adds ? setting->print(settings_) + " " + value : value, settings_);
   if (parsed) return {};
   if (has(setting->traits, Trait::Secret)) return fail("{}: {}", setting->name, parsed.message());
   return fail("{} {}: {}", setting->name, quote_word(value), parsed.message());

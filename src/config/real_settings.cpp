@@ -161,6 +161,32 @@ void add_security_settings(std::vector<Setting>& table) {
       .add("tls-session-cache-timeout", &TlsSettings::session_seconds, integer(), "Seconds for which one is kept.");
 }
 
+void add_persistence_settings(std::vector<Setting>& table) {
+  Section(table, &Settings::snapshots)
+      .add("save", &SnapshotSettings::save_points, save_points(),
+           "Pairs of seconds and changes after which a snapshot is saved; `\"\"` for never.",
+           Trait::ManyWords | Trait::Cumulative)
+      .add("dbfilename", &SnapshotSettings::file_name, file_name(), "The snapshot's file in `dir`.", Trait::Protected)
+      .add("rdbcompression", &SnapshotSettings::compresses, boolean(), "Compresses strings in snapshots.")
+      .add("rdb-dialect", &SnapshotSettings::dialect, one_of<RdbDialect>("redis valkey"),
+           "Whose format snapshots and DUMP use for TTLs on hash fields: `redis` or `valkey`.")
+      .add("stop-writes-on-bgsave-error", &SnapshotSettings::stops_writes_on_error, boolean(),
+           "Refuses writes while there are save points and the last snapshot has failed.");
+  Section(table, &Settings::aof)
+      .add("appendonly", &AofSettings::is_on, boolean(), "Logs every write in the append-only file.")
+      .add("appendfsync", &AofSettings::sync, one_of<SyncPolicy>("everysec always no"),
+           "When that is synced to the disk: `everysec`, `always` or `no`.")
+      .add("appenddirname", &AofSettings::folder_name, file_name(), "Its folder in `dir`.", Trait::Immutable)
+      .add("appendfilename", &AofSettings::file_name, file_name(), "What its files' names start with.",
+           Trait::Immutable)
+      .add("auto-aof-rewrite-percentage", &AofSettings::rewrite_percentage, integer(),
+           "It is rewritten when it has grown by this much; 0 for never.")
+      .add("auto-aof-rewrite-min-size", &AofSettings::rewrite_min_size, memory(0, kLargestSize),
+           "It is not rewritten automatically while it is smaller than this.")
+      .add("aof-load-truncated", &AofSettings::loads_truncated, boolean(),
+           "Starts even if its last command or transaction is cut short.");
+}
+
 void add_operation_settings(std::vector<Setting>& table) {
   Section(table, &Settings::latency)
       .add("slowlog-log-slower-than commandlog-execution-slower-than", &LatencySettings::slowlog_micros,
@@ -191,7 +217,11 @@ void add_operation_settings(std::vector<Setting>& table) {
       .add("daemonize", &ProcessSettings::daemonize, boolean(), "Runs in the background.", Trait::Immutable)
       .add("pidfile", &ProcessSettings::pid_file, text(), "A file that holds the process id while the server runs.",
            Trait::Immutable)
-      .add("dir", &ProcessSettings::directory, text(), "The working directory.", Trait::Protected)
+      .add("dir", &ProcessSettings::directory, text(), "The working directory, where data is saved.", Trait::Protected)
+      .add("shutdown-on-sigterm", &ProcessSettings::on_sigterm, shutdown_options(),
+           "SHUTDOWN's options for SIGTERM, or `default`.", Trait::ManyWords)
+      .add("shutdown-on-sigint", &ProcessSettings::on_sigint, shutdown_options(), "The same for SIGINT.",
+           Trait::ManyWords)
       .add("supervised", &ProcessSettings::supervision, one_of<Supervision>("no systemd auto"),
            "With `systemd` or `auto`, tells systemd when the server is ready.", Trait::Immutable);
 }
@@ -204,6 +234,7 @@ std::vector<Setting> real_settings() {
   add_value_settings(table);
   add_connection_settings(table);
   add_security_settings(table);
+  add_persistence_settings(table);
   add_operation_settings(table);
   return table;
 }

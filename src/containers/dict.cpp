@@ -43,7 +43,7 @@ void Dict::erase(HashCode hash, const void* item) {
 
   --segment.size;
   if (--size_ == 0) clear();
-  else if (segment.size < segment.slots() / 3) shrink(leader);
+  else if (segment.is_sparse()) shrink(leader);
 }
 
 Dict::Placement Dict::placement_of(HashCode hash, const void* item) const {

@@ -1,6 +1,7 @@
 // How a Dict's segments and directory grow and shrink.
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 
 #include "winnow/containers/dict.h"
@@ -17,6 +18,13 @@ constexpr std::size_t kLargestSegment = 4 * kPageSize;
 // A rebuilt segment starts at most this full, which leaves room to grow without being ready to shrink.
 constexpr bool starts_roomy(std::size_t items, std::size_t buckets) {
   return items * 10 <= buckets * Bucket::kSlots * 7;
+}
+
+// How many of `items` to size the `index`th segment of a depth for. Its share follows from undoing Dict::warp().
+// It has no need of room to grow, so it may end up fuller than one that is rebuilt.
+std::size_t reserved_share(std::size_t items, std::size_t index, unsigned depth) {
+  const auto share_before = [&](std::size_t at) { return std::sqrt(1 + 3 * std::ldexp(at, -static_cast<int>(depth))); };
+  return static_cast<std::size_t>(static_cast<double>(items) * (share_before(index + 1) - share_before(index)) * 0.85);
 }
 
 }  // namespace
@@ -37,6 +45,36 @@ std::size_t Dict::bytes_for(std::size_t items, unsigned depth) const {
     if ((depth == 0 || bytes >= kPageSize) && starts_roomy(items, buckets_in(bytes))) return bytes;
   }
   return kLargestSegment;
+}
+
+void Dict::reserve(std::size_t items) {
+  if (bucket_count_ > 0 || items == 0) return;
+  unsigned depth = 0;
+  while (!starts_roomy(reserved_share(items, 0, depth), buckets_in(kLargestSegment))) ++depth;
+  resize_directory(depth);
+  reserve_from(0, 0, items);
+}
+
+void Dict::reserve_from(std::size_t leader, unsigned depth, std::size_t all_items) {
+  const std::size_t width = std::size_t{1} << (depth_ - depth);
+  const std::size_t items = reserved_share(all_items, leader / width, depth);
+  if (width == 1 || starts_roomy(items, buckets_in(kLargestSegment))) {
+    install(leader, depth, items);
+  } else {
+    for (const std::size_t half : {leader, leader + width / 2}) reserve_from(half, depth + 1, all_items);
+  }
+}
+
+void Dict::shrink_to_fit() {
+  if (empty()) {
+    clear();
+    return;
+  }
+  Position position = 0;
+  do {
+    if (const std::size_t leader = leader_of(index_of(position)); directory_[leader].is_sparse()) shrink(leader);
+    position = (position | ~Position{0} >> directory_[index_of(position)].depth) + 1;
+  } while (position != 0);
 }
 
 void Dict::grow(std::size_t leader) {

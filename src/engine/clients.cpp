@@ -71,7 +71,7 @@ void Clients::step() {
 void Clients::review(Client& client) {
   enforce_output_limit(client);
   const Nanos timeout = settings_.idle_timeout_seconds * kSecond;
-  const bool waits_for_server = client.state == Client::State::Waiting || client.awaits_budget ||
+  const bool waits_for_server = client.state == Client::State::Waiting || client.awaits_budget || client.awaits_aof ||
                                 client.progress == Progress::Paused || client.subscriptions != nullptr ||
                                 client.is_monitor;
   if (timeout != 0 && !waits_for_server && time_.steady() - client.last_active > timeout) {

@@ -40,6 +40,8 @@ Status CommandTable::rename(std::string_view old_name, std::string_view new_name
   if (command == nullptr) return ErrorText{"No such command in rename-command"};
   if (!new_name.empty() && find(new_name) != nullptr) return ErrorText{"Target command name already exists"};
   command->called = lowercase(new_name);
+  command->is_renamed = true;
+  for (KnownCommand* child : command->subcommands) child->is_renamed = true;
   if (new_name.empty()) std::erase(top_level_, command);
   slots_ = {};
   for (KnownCommand* known : top_level_) give_slot(*known);

@@ -1,8 +1,8 @@
 #include "winnow/engine/dispatcher.h"
 
 #include "winnow/base/log.h"
+#include "winnow/engine/element_look_ahead.h"
 #include "winnow/engine/engine.h"
-#include "winnow/values/look_ahead.h"
 
 namespace winnow {
 namespace {
@@ -36,6 +36,27 @@ std::string unknown_command_error(const CommandTable& table, Words words) {
 
 bool looks_like_http(std::string_view word) {
   return equals_ignoring_case(word, "post") || equals_ignoring_case(word, "host:");
+}
+
+Status check_obstacles(const Engine& engine, const Command& command, Flag all_flags) {
+  if (engine.persistence.is_loading() && (!has(command.flags, Flag::Loading) || has(all_flags, Flag::Write)))
+    return ErrorText{"LOADING Redis is loading the dataset in memory"};
+  return has(all_flags, Flag::Write) ? engine.persistence.check_writable() : Status();
+}
+
+// Editing a big value that a snapshot has yet to write would mean writing all of it at once.
+bool are_keys_ready_for_edit(const Call& call) {
+  const auto is_ready = [&](const Key& key, Access access) {
+    Entry* entry = call.database().find(key);
+    const bool replaces = access == Access::Overwrite || access == Access::Remove || access == Access::Create;
+    return entry == nullptr || replaces || call.keyspace().is_ready_for_edit(call.database(), *entry);
+  };
+
+  const std::span<const KeySpec> specs = call.command().keys.all();
+  if (specs.size() == 1 && specs[0].last == 0 && !specs[0].counted && call.known_key().name.data() != nullptr)
+    return is_ready(call.known_key(), specs[0].narrowed == nullptr ? specs[0].access : specs[0].narrowed(call.words()));
+  return std::ranges::all_of(find_keys(call.command().keys, call.words()).value_or(std::vector<KeyUse>()),
+                             [&](const KeyUse& use) { return is_ready(call.key(call.arg(use.index)), use.access); });
 }
 
 void apply_reply_mode(Client& client, std::size_t reply_start) {
@@ -114,16 +135,11 @@ Progress Dispatcher::run(Client& client) {
 // No command has run since the entries were sighted.
 [[gnu::noinline]] void Dispatcher::prefetch_elements() {
   static_assert(kBatchSize <= kMostProbes);
-  std::array<Probe, kBatchSize> probes;
-  std::size_t count = 0;
+  ElementLookAhead elements;
   for (const Request& request : batch_) {
-    if (request.key->sighted == nullptr || !request.command->reads_collection) continue;
-    const int element = request.command->element;
-    const std::size_t at = static_cast<std::size_t>(element) + (element < 0 ? request.word_count : 0);
-    probes[count++] = {request.key->sighted->value(),
-                       at != 0 && at < request.word_count ? words_of(request)[at] : std::string_view()};
+    if (request.command != nullptr) elements.add(*request.command, words_of(request), *request.key);
   }
-  winnow::prefetch_elements(std::span(probes).first(count));
+  elements.prefetch();
 }
 
 // A command would remove all the overdue fields of its hash at once. Returns false if they take more than one turn.
@@ -186,7 +202,7 @@ inline std::optional<Progress> Dispatcher::execute(Client& client, const Request
     return std::nullopt;
   }
   client.last_command = request.command;
-  if (client.transaction != nullptr || client.subscriptions != nullptr || engine_.pause.is_on() ||
+  if (client.transaction != nullptr || client.subscriptions != nullptr || engine_.has_obstacles() ||
       !client.user->is_unrestricted || !is_usual_) [[unlikely]]
     return execute_in_mode(client, request);
   return perform(client, request);
@@ -218,12 +234,17 @@ inline std::optional<Progress> Dispatcher::execute(Client& client, const Request
     return std::nullopt;
   }
   Call call(engine_, client, executor.changes(), command, words_of(request), *request.key);
-  const bool matters = engine_.pause.is_on() || transaction != nullptr;
+  const bool matters = engine_.has_obstacles() || transaction != nullptr;
   const Flag flags =
       matters && command.only_reads != nullptr && command.only_reads(call) ? Flag::ReadOnly : command.flags;
-  if (engine_.pause.is_on()) {
-    const bool runs_transaction = transaction != nullptr && command.name == "exec";
-    if (engine_.pause.holds_back(client, runs_transaction ? transaction->flags() : flags)) return Progress::Paused;
+  if (engine_.has_obstacles()) {
+    const Flag all_flags = transaction != nullptr && command.name == "exec" ? transaction->flags() : flags;
+    if (const Status possible = check_obstacles(engine_, command, all_flags); !possible) {
+      executor.refuse(client, &command, possible.message());
+      return std::nullopt;
+    }
+    if (engine_.pause.holds_back(client, all_flags)) return Progress::Paused;
+    if (const std::optional<Progress> later = wait_for_disk(call, all_flags)) return later;
   }
   if (transaction == nullptr || has(command.flags, Flag::NotQueued)) return perform(client, request);
 
@@ -239,6 +260,19 @@ inline std::optional<Progress> Dispatcher::execute(Client& client, const Request
     client.reply().simple("QUEUED");
   }
   return std::nullopt;
+}
+
+// `flags` are those of all that the call runs.
+std::optional<Progress> Dispatcher::wait_for_disk(const Call& call, Flag flags) {
+  if (!has(flags, Flag::Write) && !(has(flags, Flag::RunsScript) && has(flags, Flag::MayReplicate)))
+    return std::nullopt;
+  if (engine_.holds_writers()) {
+    engine_.pause.hold(call.client());
+    engine_.has_held_writers = true;
+    return Progress::Paused;
+  }
+  return keyspace_.saver() == nullptr || are_keys_ready_for_edit(call) ? std::nullopt
+                                                                       : std::optional(Progress::Yielded);
 }
 
 [[gnu::always_inline]] inline std::optional<Progress> Dispatcher::perform(Client& client, const Request& request) {

@@ -22,6 +22,11 @@ Engine::Engine(Settings initial, Origin started_from, const Environment& outside
       time(outside.clock),
       cache{settings.keyspace, settings.values, settings.eviction, time, outside.entropy(), outside.entropy()},
       scheduler(outside.clock),
+      replayer(*this),
+      persistence(settings, cache, replayer,
+                  {outside.files, outside.host.make_worker(), outside.host.make_worker(), outside.host.make_worker()}),
+      shutdown(*this),
+      courier(outside.host, time),
       commands(families),
       users(*this),
       slow_log(settings.latency, time),
@@ -36,9 +41,11 @@ Engine::Engine(Settings initial, Origin started_from, const Environment& outside
       monitors(pushes, outside.clock),
       tracking(settings.clients, cache.keyspace.context(), clients, pushes),
       relay(*this),
-      executor(*this, cache.keyspace),
+      executor(*this, cache.keyspace, persistence.journal),
       exchange(*this, cache.keyspace) {
   cache.add_jobs_to(scheduler);
+  scheduler.add(persistence.loader);
+  scheduler.add(persistence.snapshot);
   scheduler.add(clients);
   scheduler.add(tracking);
 }
@@ -52,15 +59,19 @@ Status Engine::start() {
   return users.load();
 }
 
-bool Engine::serve_while_busy() {
+Status Engine::load() {
+  return persistence.start([this](Status outcome) { environment.host.loaded(std::move(outcome)); });
+}
+
+void Engine::serve_while_busy() {
   const Nanos script_time = time.steady();
-  const bool goes_on = environment.host.poll();
+  environment.host.poll();
   exchange.serve_while_busy();
   time.go_back_to(script_time);
-  return goes_on;
 }
 
 std::optional<Host::Refusal> Engine::change_settings(Settings next) {
+  if (const auto refusal = persistence.prepare_for(next)) return Host::Refusal{refusal->setting, refusal->cause};
   if (std::optional<Host::Refusal> refusal = environment.host.apply(settings_, next)) return refusal;
   if (next.keyspace.hz != settings_.keyspace.hz) next_tick_ = 0;
   settings_ = std::move(next);
@@ -92,12 +103,19 @@ bool Engine::advance() {
   if (time.refresh() >= next_tick_) tick();
   waits.finish_due(time.steady());
   if (time.steady() >= pause.deadline()) pause.end();
+  exchange.release_written();
   exchange.serve(clients.take_woken());
-  const std::optional<Scheduler::Slice> slice = scheduler.run_slice();
+
+  const std::optional<Scheduler::Slice> slice = scheduler.run_slice(!persistence.holds_writers());
   if (slice) latency_monitor.note(slice->job, slice->duration);
   executor.follow_up();
-  if (!cache.keyspace.lazy_free().pending()) waits.memory_freed();
-  return slice || clients.any_woken();
+
+  shutdown.advance();
+  persistence.advance(shutdown.is_on());
+  waits.finish_those_over();
+  // A writer may have been held and let go within one turn of the loop.
+  if (!holds_writers() && std::exchange(has_held_writers, false)) pause.wake_held();
+  return slice || clients.any_woken() || persistence.snapshot.pending();
 }
 
 void Engine::tick() {
@@ -109,6 +127,7 @@ void Engine::tick() {
   relay.stop_if_unused();
   stats.sample(time.steady());
   budget.close_stalled_clients();
+  courier.close_if_idle();
 }
 
 }  // namespace winnow

@@ -21,7 +21,7 @@ bool is_finished(const Client& client) {
   switch (client.state) {
     case Client::State::Running:
       return client.input_ended && client.progress == Progress::NeedsInput && client.output.empty();
-    case Client::State::Waiting: return client.input_ended && client.wait->reason != Wait::For::FreedMemory;
+    case Client::State::Waiting: return client.input_ended && client.wait->reason != Wait::For::Work;
     case Client::State::Leaving: return client.output.empty();
     case Client::State::Killed: break;
   }
@@ -46,9 +46,37 @@ Client* Exchange::admit(std::unique_ptr<Link> link, Peer peer) {
   return &client;
 }
 
+void Exchange::serve(std::span<Client* const> clients) {
+  if (awaiting_aof_.empty()) [[likely]] {
+    take_turns(clients);
+    return;
+  }
+  chosen_.clear();
+  for (Client* client : clients) {
+    if (!client->awaits_aof || client->state == Client::State::Killed) chosen_.push_back(client);
+  }
+  take_turns(chosen_);
+}
+
+void Exchange::release_written() {
+  const std::uint64_t written = engine_.persistence.aof.log().written();
+  if (std::exchange(released_offset_, written) == written) return;
+  chosen_.clear();
+  std::erase_if(awaiting_aof_, [&](Client* client) {
+    client->awaits_aof = client->aof_offset > written;
+    if (!client->awaits_aof) chosen_.push_back(client);
+    return !client->awaits_aof;
+  });
+  for (Client* client : chosen_) {
+    // It may have missed a turn.
+    if (!client->input.empty()) engine_.clients.wake(*client);
+    finish_turn(*client);
+  }
+}
+
 // The turns overlap, so that a client's buckets arrive during the write for the one before, and its entries
 // during the read for the one after. Even a lone GET then finds its memory in the cache.
-void Exchange::serve(std::span<Client* const> clients) {
+void Exchange::take_turns(std::span<Client* const> clients) {
   if (clients.empty()) return;
   take_input(*clients[0], spare_inputs_[0]);
   for (std::size_t i = 0; i < clients.size(); ++i) {
@@ -91,7 +119,7 @@ void Exchange::finish_turn(Client& client) {
   client.output.give_back(spare_output_);
   engine_.budget.count(client);
   if (is_finished(client)) remove(client);
-  else if (has_more_to_do(client)) engine_.clients.wake(client);
+  else if (!client.awaits_aof && has_more_to_do(client)) engine_.clients.wake(client);
 }
 
 // Input that cannot be run yet is left to the kernel, whose full buffer slows the sender down.
@@ -121,6 +149,10 @@ void Exchange::receive(Client& client) {
 }
 
 void Exchange::send(Client& client) {
+  if (client.aof_offset > engine_.persistence.aof.log().written()) [[unlikely]] {
+    if (!std::exchange(client.awaits_aof, true)) awaiting_aof_.push_back(&client);
+    return;
+  }
   if (!client.output.empty() && !client.output_ended && client.link->writable()) {
     const std::optional<std::size_t> size = client.link->send(client.output.view().substr(0, kLargestTransfer));
     client.output_ended = !size;
@@ -139,6 +171,7 @@ bool Exchange::has_more_to_do(Client& client) {
 }
 
 void Exchange::remove(Client& client) {
+  if (client.awaits_aof) std::erase(awaiting_aof_, &client);
   engine_.leave_modes(client);
   engine_.waits.forget(client);
   engine_.pause.forget(client);

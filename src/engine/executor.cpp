@@ -7,7 +7,7 @@ namespace winnow {
 void Executor::run(Call& call, KnownCommand& command) {
   Client& client = call.client();
   const std::size_t reply_start = client.output.size();
-  if (const Status status = command.run(call); !status) [[unlikely]] {
+  if (const Status status = journal_.is_on() ? run_journaled(call, command) : command.run(call); !status) [[unlikely]] {
     client.output.truncate(reply_start);
     ++command.stats.failed;
     if (call.error_is_counted) client.reply().error(status.message());
@@ -16,6 +16,36 @@ void Executor::run(Call& call, KnownCommand& command) {
   changes_.settle();
   if ((client.caller != nullptr ? *client.caller : client).tracking != nullptr || engine_.monitors.any()) [[unlikely]]
     show_to_onlookers(call);
+}
+
+[[gnu::noinline]] Status Executor::run_journaled(Call& call, KnownCommand& command) {
+  journal_.begin_unit();
+  changes_before_ = changes_.keyspace().requested_change_count();
+  is_restated_ = false;
+  Status status = command.run(call);
+  // The steps of a script or a transaction have spoken for themselves.
+  if (has(command.flags, Flag::Write | Flag::MayReplicate) && !has(command.flags, Flag::RunsScript) &&
+      has_changed_data()) {
+    if (status && !is_restated_) journal_as_received(call, command);
+    unit_has_write_ |= has(command.flags, Flag::Write);
+  }
+  if (journal_.end_unit() && std::exchange(unit_has_write_, false)) call.client().aof_offset = journal_.aof.offset();
+  return status;
+}
+
+void Executor::journal_as_received(const Call& call, const KnownCommand& command) {
+  if (!command.is_renamed) [[likely]] {
+    restate(call.client(), call.words());
+    return;
+  }
+  std::vector<std::string_view> words(call.words().begin(), call.words().end());
+  words[0] = command.name.substr(0, command.name.find('|'));
+  restate(call.client(), words);
+}
+
+void Executor::restate(const Client& client, Words words) {
+  is_restated_ = true;
+  if (!words.empty() && has_changed_data()) journal_.record(client.database, words, client.journaled_for);
 }
 
 Nanos Executor::run_inside(Client& client, KnownCommand& command, std::span<std::string_view> words, const Key& known,

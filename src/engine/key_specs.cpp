@@ -13,11 +13,11 @@ namespace {
 // value that looks like the keyword cannot hide a key from the ACL.
 std::size_t index_after_keyword(const KeySpec& spec, Words words) {
   constexpr std::pair<std::string_view, std::size_t> kFreeTextOptions[] = {
-      {"BY", 1}, {"GET", 1}, {"STORE", 1}, {"STOREDIST", 1}, {"GROUP", 2}};
+      {"BY", 1}, {"GET", 1}, {"STORE", 1}, {"STOREDIST", 1}, {"GROUP", 2}, {"AUTH", 1}, {"AUTH2", 2}};
   std::size_t found = 0;
   for (auto at = static_cast<std::size_t>(spec.search_from); at + 1 < words.size(); ++at) {
     if (equals_ignoring_case(words[at], spec.keyword)) found = at + 1;
-    if (found != 0 && spec.takes_half) break;
+    if (found != 0 && spec.last == -1) break;
     const auto is_this = [&](const auto& option) { return equals_ignoring_case(words[at], option.first); };
     if (const auto* option = std::ranges::find_if(kFreeTextOptions, is_this); option != std::end(kFreeTextOptions))
       at += option->second;
@@ -51,6 +51,7 @@ std::optional<std::vector<KeyUse>> find_keys(const KeySpecs& specs, Words words)
     if (!spec.keyword.empty()) {
       spec.first = static_cast<int>(index_after_keyword(spec, words));
       if (spec.first == 0) continue;
+      if (spec.replaces_others) keys.clear();
     }
     if (spec.first >= word_count && spec.last == -1) continue;
     if (spec.first >= word_count) return std::nullopt;

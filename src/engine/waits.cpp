@@ -6,7 +6,7 @@ void Waits::begin(Client& client, Wait wait) {
   wait.is_muted = client.replies != Client::Replies::On;
   wait.ticket = ++last_ticket_;
   by_deadline_[{wait.deadline, client.id}] = &client;
-  if (wait.reason == Wait::For::FreedMemory) for_memory_[client.id] = &client;
+  if (wait.is_over) polled_[client.id] = &client;
   for (const std::string& key : wait.keys) {
     Queue& queue = queues_.get_or_add(key)[client.database];
     if (queue.by_ticket.emplace(wait.ticket, &client).second && wait.is_told_of_deletion) ++queue.told_of_deletion;
@@ -20,6 +20,13 @@ void Waits::finish(Client& client) {
   release(client);
 }
 
+void Waits::finish_those_over() {
+  for (auto next = polled_.begin(); next != polled_.end();) {
+    Client& client = *(next++)->second;
+    if (client.wait->is_over()) finish(client);
+  }
+}
+
 void Waits::release(Client& client) {
   forget(client);
   if (client.state == Client::State::Waiting) client.state = Client::State::Running;
@@ -30,7 +37,7 @@ void Waits::forget(Client& client) {
   const std::unique_ptr<Wait> wait = std::move(client.wait);
   if (wait == nullptr) return;
   by_deadline_.erase({wait->deadline, client.id});
-  for_memory_.erase(client.id);
+  polled_.erase(client.id);
   for (const std::string& key : wait->keys) {
     Queue* queue = queue_for(client.database, key);
     if (queue == nullptr || queue->by_ticket.erase(wait->ticket) == 0) continue;  // It was named twice.

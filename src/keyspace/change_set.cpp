@@ -6,8 +6,9 @@
 namespace winnow {
 
 [[gnu::noinline]] Entry* ChangeSet::without_the_overdue(Database& database, Entry& entry, const Key& key) {
+  if (keyspace_.is_replaying) return &entry;
   if (entry.is_due(keyspace_.time().now())) {
-    if (!keyspace_.is_frozen) expire(database, entry, key.hash);
+    if (!keyspace_.is_frozen()) expire(database, entry, key.hash);
     return nullptr;
   }
   if (entry.type() != Type::Hash) return &entry;
@@ -18,26 +19,48 @@ namespace winnow {
   return database.find({name, key.hash});
 }
 
+void ChangeSet::remove_unasked(Database& database, Entry& entry, HashCode hash, const Event& event) {
+  if (keyspace_.removal_observer_ != nullptr) keyspace_.removal_observer_->key_removed(database.index(), entry.key());
+  WriteKey(*this, database, {entry.key(), hash}, &entry).erase(event);
+}
+
 void ChangeSet::expire(Database& database, Entry& entry, HashCode hash) {
-  WriteKey(*this, database, {entry.key(), hash}, &entry).erase(events::kExpired);
+  remove_unasked(database, entry, hash, events::kExpired);
+  ++keyspace_.expiry_change_count_;
   ++keyspace_.stats().expired_keys;
 }
 
 bool ChangeSet::expire_some_fields(Database& database, const Key& key) {
   constexpr std::size_t kFieldsPerStep = 128;
-  WriteKey handle(*this, database, key, database.find(key));
-  if (!handle.exists() || handle.holds_other_than<Hash>()) return false;
-  Hash hash = handle.edit<Hash>(events::kFieldsExpired);
-  if (!hash.view().has_had_deadlines()) return false;
+  Entry* entry = database.find(key);
+  if (entry == nullptr || entry->type() != Type::Hash) return false;
+  const HashView before = Hash::view(entry->value());
+  if (!before.has_had_deadlines()) return false;
+  const Millis now = keyspace_.time().now();
+  const Millis earliest = before.earliest_deadline();
+  if (earliest == kNoDeadline || earliest >= now) {
+    database.set_field_deadline(key.name, earliest);
+    return false;
+  }
+  if (!keyspace_.is_ready_for_edit(database, *entry)) return true;
 
-  const std::size_t erased = hash.erase_due(keyspace_.time().now(), kFieldsPerStep);
-  keyspace_.stats().expired_fields += erased;
-  database.set_field_deadline(key.name, hash.view().earliest_deadline());
-  return erased == kFieldsPerStep;
+  const std::uint64_t changes_before = keyspace_.change_count_;
+  std::vector<std::string> erased;
+  {
+    WriteKey handle(*this, database, key, entry);
+    Hash hash = handle.edit<Hash>(events::kFieldsExpired);
+    erased = hash.erase_due(now, kFieldsPerStep);
+    database.set_field_deadline(key.name, hash.view().earliest_deadline());
+  }
+  if (keyspace_.removal_observer_ != nullptr)
+    keyspace_.removal_observer_->fields_removed(database.index(), key.name, erased);
+  keyspace_.expiry_change_count_ += keyspace_.change_count_ - changes_before;
+  keyspace_.stats().expired_fields += erased.size();
+  return erased.size() == kFieldsPerStep;
 }
 
 void ChangeSet::evict(Database& database, Entry& entry, HashCode hash) {
-  WriteKey(*this, database, {entry.key(), hash}, &entry).erase(events::kEvicted);
+  remove_unasked(database, entry, hash, events::kEvicted);
   ++keyspace_.stats().evicted_keys;
 }
 

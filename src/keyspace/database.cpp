@@ -30,13 +30,13 @@ void Database::prefetch_entries(std::span<Key> keys) const {
   }
 }
 
-Entry* Database::allocate(std::string_view key, const Shape& shape, Usage usage) {
+Entry* Database::allocate(std::string_view key, const Shape& shape, Usage usage, bool mark) {
   char* block = heap_.allocate(Entry::size_for(key.size(), shape.payload_size, shape.deadline != kNoDeadline));
-  return Entry::create(block, key, shape.encoding, shape.payload_size, shape.deadline, usage);
+  return Entry::create(block, key, shape.encoding, shape.payload_size, shape.deadline, usage, mark);
 }
 
-Entry* Database::insert(const Key& key, const Shape& shape, Usage usage) {
-  Entry* entry = allocate(key.name, shape, usage);
+Entry* Database::insert(const Key& key, const Shape& shape, Usage usage, bool mark) {
+  Entry* entry = allocate(key.name, shape, usage, mark);
   keys_.insert(key.hash, entry);
   if (entry->has_deadline()) add_deadline(entry, key.hash);
   return entry;
@@ -58,7 +58,7 @@ Entry* Database::reshape(Entry* entry, HashCode hash, const Shape& shape, std::s
 }
 
 Entry* Database::relocate(Entry* entry, HashCode hash, const Shape& shape, std::size_t kept) {
-  Entry* moved = allocate(entry->key(), shape, entry->usage());
+  Entry* moved = allocate(entry->key(), shape, entry->usage(), entry->mark());
   copy_bytes(moved->payload(), {entry->payload(), kept});
   keys_.replace(hash, entry, moved);
   ++epoch_;

@@ -30,11 +30,18 @@ std::size_t Keyspace::key_count() const {
   return count;
 }
 
+void Keyspace::begin_snapshot(Saver& saver) {
+  mark_ = !mark_;
+  for (Database* database : occupied_) database->index_in_snapshot_ = database->index_;
+  lazy_free_.set_saver(&saver);
+}
+
 void Keyspace::flush(int index) {
   std::unique_ptr<Database>& slot = databases_[static_cast<std::size_t>(index)];
   if (slot->keys().empty()) return;
   change_count_ += slot->keys().size();
   std::erase(occupied_, slot.get());
+  if (saver() != nullptr) saver()->database_flushed(*slot);
   lazy_free_.add(std::exchange(slot, make_database(index)));
 }
 

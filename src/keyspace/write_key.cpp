@@ -21,6 +21,8 @@ void WriteKey::will_change() {
   if (!std::exchange(is_event_coming_, false)) return;
   if (!exists()) changes_.remark(database_, key_, events::kNew);
   record(coming_event_);
+  if (Saver* saver = keyspace().saver(); saver != nullptr && entry_ != nullptr) [[unlikely]]
+    saver->finish(entry_->value());
   was_edited_ = type_of(empty_encoding_) != Type::String;
 }
 
@@ -38,8 +40,14 @@ char* WriteKey::reshape(Encoding encoding, std::size_t payload_size) {
   return Database::payload_of(entry_);
 }
 
-void WriteKey::erase_if_emptied() {
-  if (exists() && is_emptied(entry_->value())) erase(events::kDel);
+void WriteKey::finish_edits() {
+  if (!exists()) return;
+  if (is_emptied(entry_->value())) {
+    erase(events::kDel);
+  } else if (has_had_field_deadlines(*entry_) && Hash::view(value()).earliest_deadline() == kNoDeadline) {
+    // A snapshot's format depends on whether any hash is listed.
+    forget_field_deadlines();
+  }
 }
 
 void WriteKey::assign_large(std::string_view text, Millis deadline, const Event& event) {
@@ -84,7 +92,7 @@ void WriteKey::replace_value(Value value, Millis deadline) {
 
 void WriteKey::create(const Database::Shape& shape) {
   if (database_.keys().empty()) keyspace().occupied_.push_back(&database_);
-  entry_ = database_.insert(key_, shape, keyspace().usage_.created());
+  entry_ = database_.insert(key_, shape, keyspace().usage_.created(), keyspace().mark_);
 }
 
 void WriteKey::expire_at(Millis deadline) { change_deadline(deadline, events::kExpire); }
@@ -134,8 +142,17 @@ void WriteKey::copy_from(const Entry& source, const Event& event) {
 void WriteKey::adopt(DetachedValue& value, Millis deadline, Usage usage, const Event& event) {
   changes_.remark(database_, key_, events::kNew);
   record_replacing(value.value().encoding, event);
-  replace_value(value.value(), deadline);
+  take_over(value.value(), deadline, usage);
   value.disown();
+}
+
+void WriteKey::load(DetachedValue& value, Millis deadline, Usage usage) {
+  take_over(value.value(), deadline, usage);
+  value.disown();
+}
+
+void WriteKey::take_over(Value value, Millis deadline, Usage usage) {
+  replace_value(value, deadline);
   entry_->set_usage(usage);
   note_field_deadlines();
 }
@@ -146,9 +163,7 @@ void WriteKey::move_from(WriteKey& source, const Event& source_event, const Even
   source.forget_field_deadlines();
   const Entry& moving = *source.entry_;
   record_replacing(moving.encoding(), event);
-  replace_value(moving.value(), moving.deadline());
-  entry_->set_usage(moving.usage());
-  note_field_deadlines();
+  take_over(moving.value(), moving.deadline(), moving.usage());
   source.remove_entry();
 }
 

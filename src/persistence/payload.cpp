@@ -1,17 +1,10 @@
 #include "winnow/persistence/payload.h"
 
-#include <isa-l/crc64.h>
-
 #include "winnow/base/log.h"
 #include "winnow/persistence/rdb_values.h"
 
 namespace winnow {
 namespace {
-
-// Redis's variant neither starts from nor ends in all ones.
-std::uint64_t checksum_of(std::string_view bytes) {
-  return ~crc64_jones_refl(~std::uint64_t{0}, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
-}
 
 struct Unsealed {
   std::string_view body;
@@ -23,7 +16,7 @@ Result<Unsealed> unseal(std::string_view payload) {
   constexpr std::size_t kFooter = sizeof(std::uint16_t) + sizeof(std::uint64_t);
   const std::size_t checked = payload.size() - sizeof(std::uint64_t);
   if (payload.size() < kFooter ||
-      load<std::uint64_t>(payload.data() + checked) != checksum_of(payload.substr(0, checked))) {
+      load<std::uint64_t>(payload.data() + checked) != rdb_checksum(payload.substr(0, checked))) {
     return ErrorText{"ERR DUMP payload version or checksum are wrong"};
   }
   const std::string_view body = payload.substr(0, payload.size() - kFooter);
@@ -34,17 +27,19 @@ Result<Unsealed> unseal(std::string_view payload) {
 
 std::string seal_payload(std::string body, std::uint16_t version) {
   body += bytes_of(version);
-  body += bytes_of(checksum_of(body));
+  body += bytes_of(rdb_checksum(body));
   return body;
 }
 
-std::string dump_value(Value value, const Timeline& time) {
-  const RdbType type = rdb_type_of(value);
-  std::string body;
-  RdbWriter out(body);
+std::string dump_value(Value value, const SnapshotSettings& settings, const Timeline& time) {
+  const RdbType type = rdb_type_of(value, settings.dialect);
+  RdbWriter out;
   out.type(type);
-  write_value(out, value, time);
-  return seal_payload(std::move(body), type == RdbType::ExpiringHash ? kFieldTtlRdbVersion : kCommonRdbVersion);
+  write_value(out, value, type, time);
+  Compressor compressor;
+  const bool has_field_ttls = type == RdbType::ExpiringHash || type == RdbType::ValkeyExpiringHash;
+  return seal_payload(std::string(settings.compresses ? compressor.compress(out) : out.bytes()),
+                      rdb_version_for(has_field_ttls, settings.dialect));
 }
 
 Status restore_value(std::string_view payload, std::size_t longest_string, const Timeline& time, DetachedValue& value) {
@@ -60,13 +55,12 @@ Status restore_value(std::string_view payload, std::size_t longest_string, const
 }
 
 std::string dump_libraries(const std::vector<std::string_view>& sources) {
-  std::string body;
-  RdbWriter out(body);
+  RdbWriter out;
   for (const std::string_view source : sources) {
     out.type(RdbType::Library);
     out.string(source);
   }
-  return seal_payload(std::move(body), kCommonRdbVersion);
+  return seal_payload(std::string(out.bytes()), kCommonRdbVersion);
 }
 
 Result<std::vector<std::string>> restore_libraries(std::string_view payload, std::size_t longest_string) {

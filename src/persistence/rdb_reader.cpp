@@ -70,7 +70,7 @@ std::string_view RdbReader::decompress(std::string& scratch) {
 
 void RdbReader::fail(Status cause) {
   if (status_) status_ = std::move(cause);
-  rest_ = {};
+  unread_at_failure_ += std::exchange(rest_, {}).size();
 }
 
 Status RdbReader::finish() {

@@ -17,9 +17,6 @@ void write_id(RdbWriter& out, StreamId id) {
 // One listpack of entries.
 class StreamNode {
  public:
-  // At Redis's default sizes.
-  bool is_full() const { return count_ == 100 || entries_.size_in_bytes() >= 4 * kKiB; }
-
   void add(StreamId id, const EntryFields& fields) {
     std::vector<std::string_view> names;
     fields.for_each([&](const Record& field) { names.push_back(field.first); });
@@ -60,63 +57,87 @@ class StreamNode {
   ListpackWriter entries_;
 };
 
-// The number of nodes comes first, and is known only at the end.
-void write_entries(RdbWriter& out, const StreamData& stream) {
-  std::string nodes;
-  RdbWriter nodes_out(nodes);
+// Calls visit(id, bytes) for as many as make a node of Redis's default size, and returns where the next starts.
+template <typename Visit>
+std::optional<StreamId> visit_node(const IdTree& tree, StreamId first, Visit visit) {
+  std::optional<StreamId> next;
+  std::size_t count = 0;
+  std::size_t size = 0;
+  tree.visit_forwards(first, StreamId::last(), [&](StreamId id, std::string_view bytes) {
+    if (count++ == 100 || size >= 4 * kKiB) next = id;
+    else visit(id, bytes);
+    size += bytes.size();
+    return !next;
+  });
+  return next;
+}
+
+std::optional<StreamId> start_of(const IdTree& tree) { return tree.empty() ? std::nullopt : std::optional(StreamId()); }
+
+// The number of nodes comes first, so they are gone through twice.
+Steps write_entries(RdbWriter& out, const StreamData& stream) {
+  const IdTree& entries = stream.entries();
   std::size_t node_count = 0;
-  StreamNode node;
-  stream.entries().visit_forwards({}, StreamId::last(), [&](StreamId id, std::string_view body) {
-    node.add(id, stream.fields_in(body));
-    if (node.is_full() || id == stream.last_entry_id()) {
-      std::exchange(node, {}).write(nodes_out);
-      ++node_count;
-    }
-    return true;
-  });
+  for (std::optional<StreamId> next = start_of(entries); next; ++node_count) {
+    next = visit_node(entries, *next, [](StreamId /*id*/, std::string_view /*body*/) {});
+    co_yield {};
+  }
   out.length(node_count);
-  out.raw(nodes);
+  for (std::optional<StreamId> next = start_of(entries); next;) {
+    StreamNode node;
+    next =
+        visit_node(entries, *next, [&](StreamId id, std::string_view body) { node.add(id, stream.fields_in(body)); });
+    node.write(out);
+    co_yield {};
+  }
 }
 
-template <typename WriteMore>
-void write_pending(RdbWriter& out, const IdTree& pending, WriteMore write_more) {
+// A group's have a delivery each, and a consumer's nothing.
+Steps write_pending(RdbWriter& out, const IdTree& pending, const Timeline& time) {
   out.length(pending.size());
-  pending.visit_forwards({}, StreamId::last(), [&](StreamId id, std::string_view bytes) {
-    out.raw(sortable(id));
-    write_more(bytes);
-    return true;
-  });
+  for (std::optional<StreamId> next = start_of(pending); next;) {
+    next = visit_node(pending, *next, [&](StreamId id, std::string_view bytes) {
+      out.raw(sortable(id));
+      if (bytes.empty()) return;
+      const Delivery delivery = Delivery::in(bytes);
+      out.raw(bytes_of(time.to_unix(delivery.time)));
+      out.length(static_cast<std::uint64_t>(delivery.count));
+    });
+    co_yield {};
+  }
 }
 
-void write_group(RdbWriter& out, const ConsumerGroup& group, const Timeline& time) {
+Steps write_group(RdbWriter& out, const ConsumerGroup& group, const Timeline& time) {
   out.string(group.name);
   write_id(out, group.last_delivered);
   out.length(static_cast<std::uint64_t>(group.entries_read.value_or(-1)));
-  write_pending(out, group.pending(), [&](std::string_view bytes) {
-    const Delivery delivery = Delivery::in(bytes);
-    out.raw(bytes_of(time.to_unix(delivery.time)));
-    out.length(static_cast<std::uint64_t>(delivery.count));
-  });
+  for (Steps steps = write_pending(out, group.pending(), time); steps.advance();) co_yield {};
+
   out.length(group.consumers().size());
-  for (const auto& [name, consumer] : group.consumers()) {
-    out.string(name);
+  for (const auto& named : group.consumers()) {
+    const Consumer& consumer = named.second;
+    out.string(consumer.name);
     out.raw(bytes_of(time.to_unix(consumer.seen)));
     out.raw(bytes_of<Millis>(consumer.active ? time.to_unix(*consumer.active) : -1));
-    write_pending(out, consumer.pending, [](std::string_view /*none*/) {});
+    for (Steps steps = write_pending(out, consumer.pending, time); steps.advance();) co_yield {};
+    co_yield {};
   }
 }
 
 }  // namespace
 
-void write_stream(RdbWriter& out, const StreamData& stream, const Timeline& time) {
-  write_entries(out, stream);
+Steps write_stream(RdbWriter& out, const StreamData& stream, const Timeline& time) {
+  for (Steps steps = write_entries(out, stream); steps.advance();) co_yield {};
   out.length(stream.size());
   write_id(out, stream.last_id);
   write_id(out, stream.first_id());
   write_id(out, stream.highest_deleted_id);
   out.length(static_cast<std::uint64_t>(stream.entries_added));
   out.length(stream.groups.size());
-  for (const auto& [name, group] : stream.groups) write_group(out, group, time);
+  for (const auto& named : stream.groups) {
+    for (Steps steps = write_group(out, named.second, time); steps.advance();) co_yield {};
+    co_yield {};
+  }
 }
 
 }  // namespace winnow

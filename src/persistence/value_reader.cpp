@@ -20,7 +20,12 @@ class ValueReader {
     // Past the version that they share, the two families use the same numbers for different things.
     const bool is_foreign = type > RdbType::StreamWithActiveTimes &&
                             (type == RdbType::ValkeyExpiringHash) != (version >= kFirstValkeyRdbVersion);
-    switch (is_foreign ? RdbType::Library : type) {
+    if (is_foreign) {
+      refuse(type, version);
+      return;
+    }
+    switch (type) {
+      case RdbType::Module: in_.fail(refuse_module(in_.length())); break;
       case RdbType::String: value_.edit<String>().assign(in_.string(first_)); break;
       case RdbType::List: read_list(); break;
       case RdbType::ListZiplist: read_packed_list(value_.edit<List>(), Ziplist); break;
@@ -45,11 +50,14 @@ class ValueReader {
       case RdbType::StreamWithActiveTimes:
       case RdbType::StreamWithProducers:
       case RdbType::StreamWithNacks: read_stream(in_, type, time_, value_.edit<Stream>().change()); break;
-      default: in_.fail(fail("Winnow has no type {} of RDB version {}", static_cast<int>(type), version));
+      default: refuse(type, version);
     }
   }
 
  private:
+  void refuse(RdbType type, std::uint16_t version) {
+    in_.fail(fail("Winnow has no type {} of RDB version {}", static_cast<int>(type), version));
+  }
   void read_list() {
     List list = value_.edit<List>();
     in_.repeat([&] { list.insert(list.size(), in_.string(first_)); });
@@ -156,6 +164,14 @@ class ValueReader {
 };
 
 }  // namespace
+
+// An id is nine characters of six bits, and a version.
+Status refuse_module(std::uint64_t id) {
+  constexpr std::string_view kAlphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+  std::string name;
+  for (int shift = 58; shift >= 10; shift -= 6) name += kAlphabet[id >> shift & 63];
+  return fail("Winnow has no modules, so it lacks the type {}", name);
+}
 
 void read_value(RdbReader& in, RdbType type, std::uint16_t version, const Timeline& time, DetachedValue& value) {
   ValueReader(in, time, value).read(type, version);

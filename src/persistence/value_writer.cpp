@@ -1,4 +1,7 @@
+#include <functional>
+
 #include "winnow/persistence/rdb_streams.h"
+#include "winnow/persistence/rdb_values.h"
 #include "winnow/values/hash.h"
 #include "winnow/values/list.h"
 #include "winnow/values/set.h"
@@ -8,47 +11,71 @@
 namespace winnow {
 namespace {
 
-void write_list(RdbWriter& out, const ListView& list) {
-  out.length(list.size());
-  list.for_each({0, list.size()}, Direction::Forwards, [&](std::string_view item) { out.string(item); });
+// In pieces, it cannot be compressed.
+Steps write_string(RdbWriter& out, std::string_view text) {
+  constexpr std::size_t kPiece = 64 * kKiB;
+  out.length(text.size());
+  for (; text.size() > kPiece; text.remove_prefix(kPiece)) {
+    out.raw(text.substr(0, kPiece));
+    co_yield {};
+  }
+  out.raw(text);
 }
 
-void write_set(RdbWriter& out, const SetView& set) {
-  out.length(set.size());
-  set.for_each([&](std::string_view member) { out.string(member); });
+// For a list or a sorted set.
+template <typename Item, typename View>
+Steps write_in_order(RdbWriter& out, View view, Direction direction, std::function<void(const Item&)> write) {
+  out.length(view.size());
+  for (std::size_t written = 0;;) {
+    const StepLimit step(out);
+    const IndexRange rest{direction == Direction::Forwards ? written : 0, view.size() - written};
+    view.visit_while(rest, direction, [&](const auto& item) {
+      write(item);
+      ++written;
+      return step.has_room();
+    });
+    if (written == view.size()) co_return;
+    co_yield {};
+  }
 }
 
-// Highest first, which is the order that Redis loads fastest.
-void write_sorted_set(RdbWriter& out, const SortedSetView& set) {
-  out.length(set.size());
-  set.for_each({0, set.size()}, Direction::Backwards, [&](const Scored& item) {
-    out.string(item.member);
-    out.raw(bytes_of(item.score));
-  });
-}
-
-// A field's deadline is written as one more than its distance from the earliest, and none as zero.
-void write_hash(RdbWriter& out, const HashView& hash, const Timeline& time) {
-  const Millis earliest = hash.earliest_deadline();
-  if (earliest != kNoDeadline) out.raw(bytes_of(time.to_unix(earliest)));
-  out.length(hash.size());
-  hash.for_each([&](const Record& field) {
-    if (earliest != kNoDeadline) {
-      const Millis deadline = hash.deadline_of(field.first);
-      out.length(deadline == kNoDeadline ? 0 : static_cast<std::uint64_t>(deadline - earliest + 1));
+// For a hash or a set.
+template <typename Item, typename View>
+Steps write_by_scan(RdbWriter& out, View view, std::function<void(const Item&)> write) {
+  constexpr std::size_t kElementsAtOnce = 8;
+  out.length(view.size());
+  for (std::uint64_t cursor = 0;;) {
+    for (const StepLimit step(out); step.has_room();) {
+      cursor = view.scan(cursor, kElementsAtOnce, std::ref(write));
+      if (cursor == 0) co_return;
     }
+    co_yield {};
+  }
+}
+
+// Redis writes a field's deadline as one more than its distance from the earliest, and none as zero.
+Steps write_hash(RdbWriter& out, const HashView& hash, RdbType type, const Timeline& time) {
+  const Millis earliest = type == RdbType::ExpiringHash ? hash.earliest_deadline() : kNoDeadline;
+  if (type == RdbType::ExpiringHash) out.raw(bytes_of(time.to_unix(earliest)));
+  return write_by_scan<Record>(out, hash, [&out, &time, hash, type, earliest](const Record& field) {
+    const Millis deadline = type == RdbType::Hash ? kNoDeadline : hash.deadline_of(field.first);
+    if (type == RdbType::ExpiringHash)
+      out.length(deadline == kNoDeadline ? 0 : static_cast<std::uint64_t>(deadline - earliest + 1));
     out.string(field.first);
     out.string(field.second);
+    if (type == RdbType::ValkeyExpiringHash)
+      out.raw(bytes_of<Millis>(deadline == kNoDeadline ? -1 : time.to_unix(deadline)));
   });
 }
 
 }  // namespace
 
-RdbType rdb_type_of(Value value) {
+RdbType rdb_type_of(Value value, RdbDialect dialect) {
   switch (type_of(value.encoding)) {
     case Type::List: return RdbType::List;
     case Type::Hash:
-      return Hash::view(value).earliest_deadline() == kNoDeadline ? RdbType::Hash : RdbType::ExpiringHash;
+      if (Hash::view(value).earliest_deadline() == kNoDeadline) return RdbType::Hash;
+      return dialect == RdbDialect::Redis ? RdbType::ExpiringHash : RdbType::ValkeyExpiringHash;
     case Type::Set: return RdbType::Set;
     case Type::SortedSet: return RdbType::SortedSet;
     case Type::Stream: return RdbType::StreamWithActiveTimes;
@@ -57,15 +84,27 @@ RdbType rdb_type_of(Value value) {
   return RdbType::String;
 }
 
-void write_value(RdbWriter& out, Value value, const Timeline& time) {
+std::uint16_t rdb_version_for(bool has_field_ttls, RdbDialect dialect) {
+  if (!has_field_ttls) return kCommonRdbVersion;
+  return dialect == RdbDialect::Redis ? kFieldTtlRdbVersion : kFirstValkeyRdbVersion;
+}
+
+Steps write_value_in_steps(RdbWriter& out, Value value, RdbType type, const Timeline& time) {
+  const auto write_text = [&out](std::string_view text) { out.string(text); };
   switch (type_of(value.encoding)) {
-    case Type::String: out.string(String::view(value)); break;
-    case Type::List: write_list(out, List::view(value)); break;
-    case Type::Hash: write_hash(out, Hash::view(value), time); break;
-    case Type::Set: write_set(out, Set::view(value)); break;
-    case Type::SortedSet: write_sorted_set(out, SortedSet::view(value)); break;
-    case Type::Stream: write_stream(out, *Stream::view(value), time); break;
+    case Type::List: return write_in_order<std::string_view>(out, List::view(value), Direction::Forwards, write_text);
+    case Type::Hash: return write_hash(out, Hash::view(value), type, time);
+    case Type::Set: return write_by_scan<std::string_view>(out, Set::view(value), write_text);
+    case Type::SortedSet:
+      // Highest first, which is the order that Redis loads fastest.
+      return write_in_order<Scored>(out, SortedSet::view(value), Direction::Backwards, [&out](const Scored& item) {
+        out.string(item.member);
+        out.raw(bytes_of(item.score));
+      });
+    case Type::Stream: return write_stream(out, *Stream::view(value), time);
+    case Type::String: break;
   }
+  return write_string(out, String::view(value));
 }
 
 }  // namespace winnow

@@ -129,12 +129,12 @@ int set_protocol(lua_State* state) {
   return 0;
 }
 
-// With no append-only file and no replica, every choice comes to the same.
 int set_replication(lua_State* state) {
   const std::int64_t targets = only_number(state, "set_repl");
   if (targets < 0 || targets > 3)
     Interpreter::raise_error(state,
                              "ERR Invalid replication flags. Use REPL_AOF, REPL_REPLICA, REPL_ALL or REPL_NONE.");
+  scripting_of(state).client().journaled_for = static_cast<Readers>(targets);
   return 0;
 }
 

@@ -13,6 +13,14 @@ Scripting& Scripting::of(Engine& engine) {
 Scripting::Scripting(Engine& engine) : engine_(engine) {
   client_.peer.address = "lua";
   client_.authenticated = true;
+  engine.persistence.snapshot.libraries = [this] { return library_sources(); };
+}
+
+std::vector<std::string_view> Scripting::library_sources() const {
+  std::vector<std::string_view> sources;
+  if (functions_ == nullptr) return sources;
+  for (const auto& [name, library] : functions_->libraries()) sources.emplace_back(library.source);
+  return sources;
 }
 
 ScriptCache& Scripting::scripts() {
@@ -46,6 +54,7 @@ Status Scripting::run(Call& call, const Script& script, Kind kind, std::size_t k
   client_.database = caller.database;
   client_.no_touch = caller.no_touch;
   client_.protocol = Protocol::Resp2;
+  client_.journaled_for = Readers::All;
   current_ = &run;
   started_ = engine_.time.steady();
 
@@ -89,6 +98,9 @@ Status Scripting::admit(KnownCommand& command, std::span<std::string_view> words
   // Once it has written, a script goes on to its end, so that it stays atomic.
   if (current_->is_out_of_memory && !current_->has_written && has(command.flags, Flag::DenyOom))
     return errors::kOutOfMemory;
+  if (!current_->has_written && has(command.flags, Flag::Write)) {
+    if (Status writable = engine_.persistence.check_writable(); !writable) return writable;
+  }
   if (command.growth != nullptr) {
     const Key no_key;
     Call call(engine_, client_, engine_.executor.changes(), command, words, no_key, Call::Place::Inside);
@@ -128,6 +140,7 @@ std::string_view Scripting::busy_error(Kind kind) {
 
 std::optional<std::string_view> Scripting::check_in() {
   constexpr Nanos kLongestLoad = 500 * kMillisecond;
+  if (engine_.cache.keyspace.is_replaying) return std::nullopt;
   if (current_ == nullptr) return elapsed() > kLongestLoad ? std::optional("ERR FUNCTION LOAD timeout") : std::nullopt;
 
   const Millis threshold = engine_.settings.scripts.busy_threshold;
@@ -135,7 +148,8 @@ std::optional<std::string_view> Scripting::check_in() {
     if (engine_.busy_error.empty())
       log::warning("The script {} has run for {} ms, so other clients get BUSY", current_->script.name, threshold);
     engine_.busy_error = busy_error(current_->kind);
-    if (!engine_.serve_while_busy()) current_->is_killed = true;
+    engine_.serve_while_busy();
+    if (engine_.shutdown.cuts_off_script(current_->has_written)) current_->is_killed = true;
   }
   if (!current_->is_killed) return std::nullopt;
   return current_->kind == Kind::Eval ? "ERR Script killed by user with SCRIPT KILL..."

@@ -65,8 +65,8 @@ Status prepare_process(Settings& settings) {
                  possible);
     max_clients = possible;
   }
-  // As in Redis, an operator's closed terminal or log pipe does not stop the server.
-  for (const int signal : {SIGHUP, SIGPIPE}) std::signal(signal, SIG_IGN);
+  // As in Redis, an operator's closed terminal or log pipe does not stop the server. Nor does a limit on file sizes.
+  for (const int signal : {SIGHUP, SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
   return {};
 }
 
@@ -81,22 +81,23 @@ Status serve(std::span<const std::string> arguments) {
   const bool is_supervised = settings.process.supervision != Supervision::No && std::getenv("NOTIFY_SOCKET") != nullptr;
   Detachment detachment(settings.process.daemonize && !is_supervised);
   auto server = std::make_unique<Server>(settings, origin);
-  if (Status listening = server->listen(); !listening) {
-    if (!settings.log.file.empty()) log::warning("Cannot start: {}", listening.message());
-    return listening;
+  std::optional<PidFile> pid_file;
+  Status outcome = server->listen();
+  if (outcome) {
+    outcome = server->run([&] {
+      pid_file.emplace(settings.process.pid_file);
+      log::notice("Ready to accept connections");
+      detachment.complete();
+      if (is_supervised) notify_supervisor("READY=1");
+    });
   }
-  const PidFile pid_file(settings.process.pid_file);
-  log::notice("Ready to accept connections");
-  detachment.complete();
-  if (is_supervised) notify_supervisor("READY=1");
-
-  server->run();
   if (is_supervised) notify_supervisor("STOPPING=1");
   server->stop_listening();
-  log::notice("Stopped");
+  if (outcome) log::notice("Stopped");
+  else if (!settings.log.file.empty()) log::warning("Cannot start: {}", outcome.message());
   // The kernel takes back the keys' memory far faster than they could be freed one by one.
   [[maybe_unused]] static const Server* volatile const kLeftToTheKernel = server.release();
-  return {};
+  return outcome;
 }
 
 }  // namespace

@@ -23,8 +23,8 @@ std::uint64_t system_entropy() {
   return std::uniform_int_distribution<std::uint64_t>()(device);
 }
 
-bool watch(asio::posix::stream_descriptor& poll_set, int descriptor, std::uint32_t events, Client* client) {
-  epoll_event event{events, {client}};
+bool watch(asio::posix::stream_descriptor& poll_set, int descriptor, std::uint32_t events, void* owner) {
+  epoll_event event{events, {owner}};
   return ::epoll_ctl(poll_set.native_handle(), EPOLL_CTL_ADD, descriptor, &event) == 0;
 }
 
@@ -32,7 +32,9 @@ bool watch(asio::posix::stream_descriptor& poll_set, int descriptor, std::uint32
 
 Server::Server(const Settings& settings, const Origin& origin)
     : engine_(settings, origin, {clock_, files_, *this, system_entropy}, all_families()),
-      poll_set_(io_, ::epoll_create1(EPOLL_CLOEXEC)) {}
+      poll_set_(io_, ::epoll_create1(EPOLL_CLOEXEC)) {
+  watch(poll_set_, workers_.descriptor(), EPOLLIN | EPOLLET, &workers_);
+}
 
 void Server::stop_listening() {
   tcp_listeners_.clear();
@@ -130,21 +132,48 @@ void Server::shut_down() {
   io_.stop();
 }
 
-bool Server::poll() {
+void Server::loaded(Status outcome) {
+  outcome_ = std::move(outcome);
+  if (outcome_) ready_();
+  else shut_down();
+}
+
+Result<std::unique_ptr<Link>> Server::dial(const Destination& destination) {
+  Result<Descriptor> socket = start_connecting(destination, engine_.settings.clients.keepalive_seconds);
+  if (!socket) return socket.error();
+  return std::unique_ptr<Link>(std::make_unique<SocketLink>(std::move(*socket)));
+}
+
+bool Server::await(Link& link, bool wants_to_write, Millis timeout) {
+  return static_cast<SocketLink&>(link).await(wants_to_write, timeout);
+}
+
+void Server::poll() {
   io_.poll();
   ReadyClients ready;
   bool needs_asio = false;
   for (Client* client : wait_for_clients(ready, 0, needs_asio)) engine_.clients.wake(*client);
-  return !stopping_;
 }
 
-void Server::run() {
+void Server::await_signal() {
   signals_.async_wait([this](std::error_code /*error*/, int signal) {
     log::notice("Received {}", signal == SIGINT ? "SIGINT" : "SIGTERM");
-    shut_down();
+    const ProcessSettings& settings = engine_.settings.process;
+    // As in Redis, a second Ctrl-C is not kept waiting. A service manager's second SIGTERM is.
+    if (!engine_.shutdown.is_on()) engine_.shutdown.begin(signal == SIGINT ? settings.on_sigint : settings.on_sigterm);
+    else if (signal == SIGINT) engine_.shutdown.begin({.saves = false, .is_forced = true, .skips_replicas = true});
+    await_signal();
+    if (sleeping_) work();
   });
+}
+
+Status Server::run(std::function<void()> ready) {
+  ready_ = std::move(ready);
+  if (Status begun = engine_.load(); !begun) return begun;
+  await_signal();
   asio::post(io_, [this] { work(); });
   io_.run();
+  return std::move(outcome_);
 }
 
 // While requests keep coming, waiting for the next in the clients' own set saves two system calls for each wake-up.
@@ -153,14 +182,16 @@ void Server::work() {
   const Nanos shift_end = engine_.time.refresh() + kLongestShift;
   bool needs_asio = false;
   while (!stopping_) {
+    if (workers_.any_finished()) workers_.run_sequels();
     const bool is_busy = engine_.advance();
+    if (stopping_) return;
     const Nanos now = engine_.time.steady();
     const Nanos wait = is_busy ? 0 : std::clamp<Nanos>(engine_.next_deadline() - now, 0, kLongestShift);
     if (needs_asio || now >= shift_end) break;
     ReadyClients ready;
     const std::span<Client*> clients = wait_for_clients(ready, static_cast<int>(wait / kMillisecond), needs_asio);
     engine_.exchange.serve(clients);
-    if (clients.empty() && !needs_asio && !is_busy) {
+    if (clients.empty() && !needs_asio && !is_busy && !workers_.any_finished()) {
       sleep();
       return;
     }
@@ -177,6 +208,7 @@ std::span<Client*> Server::wait_for_clients(ReadyClients& ready, int timeout_ms,
 
   std::size_t ready_count = 0;
   for (const epoll_event& event : std::span(events).first(static_cast<std::size_t>(std::max(count, 0)))) {
+    if (event.data.ptr == &workers_) continue;
     auto* client = static_cast<Client*>(event.data.ptr);
     if (client == nullptr) {
       needs_asio = true;

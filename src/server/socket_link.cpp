@@ -1,6 +1,10 @@
 #include "winnow/server/socket_link.h"
 
+#include <poll.h>
 #include <sys/socket.h>
+
+#include <algorithm>
+#include <limits>
 
 #include <cerrno>
 
@@ -14,6 +18,13 @@ std::optional<std::size_t> bytes_moved(ssize_t result) {
 }
 
 }  // namespace
+
+bool SocketLink::await(bool wants_to_write, Millis timeout) {
+  pollfd watched{socket_.get(), static_cast<short>(POLLIN | POLLRDHUP | (wants_to_write ? POLLOUT : 0))};
+  const int count = ::poll(&watched, 1, static_cast<int>(std::min<Millis>(timeout, std::numeric_limits<int>::max())));
+  note(static_cast<std::uint16_t>(watched.revents));  // The two calls share their bits.
+  return count != 0;
+}
 
 std::optional<std::size_t> SocketLink::receive(std::span<char> room) {
   const std::optional<std::size_t> size = bytes_moved(::recv(socket_.get(), room.data(), room.size(), 0));

@@ -25,6 +25,26 @@ void set_option(const Descriptor& socket, int level, int name, int value) {
   ::setsockopt(socket.get(), level, name, &value, sizeof value);
 }
 
+void set_tcp_options(const Descriptor& socket, int keepalive_seconds) {
+  set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
+  if (keepalive_seconds == 0) return;
+  // Three probes spread over the same time again, so a dead peer is found after twice the setting.
+  set_option(socket, SOL_SOCKET, SO_KEEPALIVE, 1);
+  set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, keepalive_seconds);
+  set_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, std::max(keepalive_seconds / 3, 1));
+  set_option(socket, IPPROTO_TCP, TCP_KEEPCNT, 3);
+}
+
+// A name stands for its IPv4 address.
+Result<std::shared_ptr<addrinfo>> resolve(const std::string& host, int port) {
+  const addrinfo hints{.ai_family = host.find(':') != std::string::npos ? AF_INET6 : AF_INET,
+                       .ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  if (const int error = ::getaddrinfo(host.c_str(), std::to_string(port).c_str(), &hints, &found))
+    return ErrorText{::gai_strerror(error)};
+  return std::shared_ptr<addrinfo>(found, ::freeaddrinfo);
+}
+
 // Gives no descriptor, and no error, for an optional address that this machine lacks.
 Result<Descriptor> listen_on_address(std::string_view spelling, const ListenSettings& settings) {
   const bool is_optional = spelling.starts_with('-');
@@ -35,18 +55,14 @@ Result<Descriptor> listen_on_address(std::string_view spelling, const ListenSett
     return fail("cannot listen on {} port {}: {}", quote_word(host), settings.port, cause);
   };
 
-  const bool is_v6 = host.find(':') != std::string::npos;
-  const addrinfo hints{.ai_family = is_v6 ? AF_INET6 : AF_INET, .ai_socktype = SOCK_STREAM};
-  addrinfo* found = nullptr;
-  if (const int error = ::getaddrinfo(host.c_str(), std::to_string(settings.port).c_str(), &hints, &found)) {
-    return failure(::gai_strerror(error));
-  }
-  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> address(found, ::freeaddrinfo);
+  const Result<std::shared_ptr<addrinfo>> resolved = resolve(host, settings.port);
+  if (!resolved) return failure(resolved.message());
+  const addrinfo* address = resolved->get();
 
   Descriptor socket = open_socket(address->ai_family);
   if (socket) {
     set_option(socket, SOL_SOCKET, SO_REUSEADDR, 1);
-    if (is_v6) set_option(socket, IPPROTO_IPV6, IPV6_V6ONLY, 1);
+    if (address->ai_family == AF_INET6) set_option(socket, IPPROTO_IPV6, IPV6_V6ONLY, 1);
     if (::bind(socket.get(), address->ai_addr, address->ai_addrlen) == 0 &&
         ::listen(socket.get(), settings.backlog) == 0) {
       log::notice("Listening on {} port {}", quote_word(host), settings.port);
@@ -106,6 +122,16 @@ Result<Descriptor> listen_on_unix_socket(const ListenSettings& settings) {
   return socket;
 }
 
+Result<Descriptor> start_connecting(const Destination& destination, int keepalive_seconds) {
+  Result<std::shared_ptr<addrinfo>> address = resolve(destination.host, destination.port);
+  if (!address) return address.error();
+  Descriptor socket = open_socket((*address)->ai_family);
+  if (!socket || (::connect(socket.get(), (*address)->ai_addr, (*address)->ai_addrlen) != 0 && errno != EINPROGRESS))
+    return last_system_error();
+  set_tcp_options(socket, keepalive_seconds);
+  return socket;
+}
+
 Peer prepare_connection(const Descriptor& socket, int keepalive_seconds) {
   sockaddr_un own{};
   socklen_t size = sizeof own;
@@ -115,14 +141,7 @@ Peer prepare_connection(const Descriptor& socket, int keepalive_seconds) {
     return {.address = address, .local_address = address, .descriptor = socket.get(), .is_unix = true};
   }
 
-  set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
-  if (keepalive_seconds > 0) {
-    // Three probes spread over the same time again, so a dead peer is found after twice the setting.
-    set_option(socket, SOL_SOCKET, SO_KEEPALIVE, 1);
-    set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, keepalive_seconds);
-    set_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, std::max(keepalive_seconds / 3, 1));
-    set_option(socket, IPPROTO_TCP, TCP_KEEPCNT, 3);
-  }
+  set_tcp_options(socket, keepalive_seconds);
   const asio::ip::tcp::endpoint remote = endpoint_of(socket, ::getpeername);
   return {.address = spelled(remote),
           .local_address = spelled(endpoint_of(socket, ::getsockname)),

@@ -179,20 +179,20 @@ void Hash::set_deadline(std::string_view field, Millis deadline) {
   if (deadline != kNoDeadline) cell_.field_will_expire(deadline);
 }
 
-std::size_t Hash::erase_due(Millis now, std::size_t most) {
+std::vector<std::string> Hash::erase_due(Millis now, std::size_t most) {
   const auto is_due = [&](Millis deadline) { return deadline != kNoDeadline && deadline < now; };
-  std::size_t erased = 0;
+  std::vector<std::string> erased;
   if (BigHash* big = big_hash_in(cell_.value())) {
-    for (; erased < most && is_due(view().earliest_deadline()); ++erased) {
+    while (erased.size() < most && is_due(view().earliest_deadline())) {
       cell_.will_change();
-      big->table.erase(big->table.find(big->deadlines->front().member));
+      big->table.erase(big->table.find(erased.emplace_back(big->deadlines->front().member)));
       big->deadlines->erase(0, 1);
     }
   } else if (view().has_had_deadlines()) {
-    for (std::size_t index = size(); index-- > 0 && erased < most;) {
+    for (std::size_t index = size(); index-- > 0 && erased.size() < most;) {
       if (!is_due(packed_deadline(cell_.value(), index))) continue;
+      erased.emplace_back((*Packed(cell_.value()).at(index)).first);
       erase_packed_field(cell_, index);
-      ++erased;
     }
   }
   return erased;

@@ -29,7 +29,8 @@ class Runner {
   Runner(const std::string& program, const Race& race)
       : server_(program),
         load_(race.uses_tls ? start_tls() : server_.port(), kConnections, race.pipeline, race.uses_tls),
-        workload_(race.workload) {
+        workload_(race.workload),
+        counts_real_time_(race.counts_real_time) {
     race.prepare(server_);
     server_.process->signal(SIGSTOP);
   }
@@ -37,15 +38,17 @@ class Runner {
   double run_round(Nanos length) {
     server_.process->signal(SIGCONT);
     load_.run(workload_, ~0ULL, length / 10);
-    const Nanos before = server_.process->cpu_time();
+    const Nanos before = time();
     const std::uint64_t requests = load_.run(workload_, ~0ULL, length);
-    const Nanos spent = server_.process->cpu_time() - before;
+    const Nanos spent = time() - before;
     server_.process->signal(SIGSTOP);
     return static_cast<double>(requests) * kMillisecond / static_cast<double>(spent);
   }
 
  private:
   static constexpr int kConnections = 50;
+
+  Nanos time() const { return counts_real_time_ ? SystemClock().steady() : server_.process->cpu_time(); }
 
   // Returns its port.
   int start_tls() {
@@ -59,7 +62,13 @@ class Runner {
   Contender server_;
   Load load_;
   Workload workload_;
+  bool counts_real_time_;
 };
+
+Workload digit_sets(Numbers keys) {
+  constexpr Numbers kHalf{1'000'000'000'000'000};
+  return {{{"SET", std::string(kKeyPattern), "###############-###############-"}}, {keys, kHalf, kHalf}};
+}
 
 // The machine's speed drifts, so the ratio is taken within each round.
 std::pair<Figures, double> run_race(const Options& options, const Race& race) {
@@ -80,6 +89,49 @@ std::pair<Figures, double> run_race(const Options& options, const Race& race) {
 
 Contender::Contender(const std::string& program, const std::vector<std::string>& arguments)
     : process(start_pinned(program, arguments)), control(process->port()) {}
+
+std::string Contender::field(const std::string& section, std::string_view name) {
+  return harness::info_field(control.must({"INFO", section}).text, name);
+}
+
+void Contender::await(std::string_view name, std::string_view value, const std::string& section) {
+  while (field(section, name) != value) harness::sleep_for(5 * kMillisecond);
+}
+
+double seconds_of(const std::function<void()>& work) {
+  const Nanos start = SystemClock().steady();
+  work();
+  return static_cast<double>(SystemClock().steady() - start) / kSecond;
+}
+
+void fill_with_digits(int port, std::uint64_t keys) {
+  Workload workload = digit_sets(in_order());
+  Load(port, 8, 128).run(workload, keys);
+}
+
+double percent_more_memory(Contender& server, std::uint64_t keys, const std::function<void()>& begin,
+                           const std::function<bool()>& is_over) {
+  Workload workload = digit_sets({keys});
+  Load load(server.port(), 50, 16);
+  load.run(workload, ~0ULL, 200 * kMillisecond);
+  server.process->forget_peak();
+  const std::size_t before = server.process->resident_bytes();
+  begin();
+  do load.run(workload, ~0ULL, 50 * kMillisecond);
+  while (!is_over());
+  const std::string copied = server.field("persistence", "rdb_last_cow_size");
+  const auto peak =
+      static_cast<double>(server.process->peak_resident_bytes()) + (copied.empty() ? 0 : std::stod(copied));
+  return 100 * (peak / static_cast<double>(before) - 1);
+}
+
+void print_costs(std::string_view name, const std::array<std::vector<double>, kContenders>& figures) {
+  const auto [winnow, redis, valkey] = Figures{median(figures[0]), median(figures[1]), median(figures[2])};
+  if (redis == 0) print_row({std::string(name), fmt::format("{:.2f}", winnow), "", "", ""});
+  else
+    print_row({std::string(name), fmt::format("{:.2f} | {:.2f} | {:.2f} | {:.2f}", winnow, redis, valkey,
+                                              winnow / std::min(redis, valkey))});
+}
 
 double median(std::vector<double> values) {
   std::ranges::sort(values);

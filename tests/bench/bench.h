@@ -36,6 +36,9 @@ struct Contender {
   Contender(const std::string& program, const std::vector<std::string>& arguments = {});
 
   int port() const { return process->port(); }
+  std::string field(const std::string& section, std::string_view name);
+  // Until a field of INFO has this value.
+  void await(std::string_view name, std::string_view value, const std::string& section = "persistence");
 
   std::unique_ptr<harness::ServerProcess> process;
   harness::Connection control;
@@ -47,6 +50,17 @@ double geometric_mean(std::span<const double> values);
 void print_heading(std::string_view title, const std::vector<std::string_view>& columns);
 void print_row(const std::vector<std::string>& cells);
 
+// A row of medians where less is better, and Winnow's ratio to the better peer. Zeros from the peers are left out.
+void print_costs(std::string_view name, const std::array<std::vector<double>, kContenders>& figures);
+
+double seconds_of(const std::function<void()>& work);
+// Stores 32 random digits, which hardly compress, under each key.
+void fill_with_digits(int port, std::uint64_t keys);
+// How much a server grows, with the pages that a fork of it copies, while `begin` takes effect and those keys are
+// overwritten.
+double percent_more_memory(Contender& server, std::uint64_t keys, const std::function<void()>& begin,
+                           const std::function<bool()>& is_over);
+
 // Thousands of requests for each second of the server's CPU time.
 struct Race {
   std::string name;
@@ -54,6 +68,7 @@ struct Race {
   Workload workload;
   std::function<void(Contender&)> prepare;
   bool uses_tls = false;
+  bool counts_real_time = false;
 };
 // Prints a table of those that are wanted, with each one's ratio to the faster peer and their geometric mean.
 void run_races(const Options& options, std::string_view title, const std::vector<Race>& races);
@@ -74,6 +89,7 @@ void measure_overhead(const Options& options);
 void measure_drift(const Options& options);
 void measure_expiry(const Options& options);
 void measure_stalls(const Options& options);
+void measure_persistence(const Options& options);
 void measure_hit_ratios(const Options& options);
 
 }  // namespace winnow::bench

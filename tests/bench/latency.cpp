@@ -4,6 +4,7 @@
 #include <regex>
 
 #include "bench/bench.h"
+#include "bench/bystander.h"
 
 namespace winnow::bench {
 namespace {
@@ -11,37 +12,12 @@ namespace {
 constexpr std::uint64_t kMillion = 1'000'000;
 
 Millis unix_millis() { return SystemClock().wall() / kMillisecond; }
-double to_millis(Nanos time) { return static_cast<double>(time) / kMillisecond; }
+
 std::uint64_t key_count(Contender& server) {
   return static_cast<std::uint64_t>(server.control.must({"DBSIZE"}).number());
 }
 
 void sleep_until(Millis unix_time) { harness::sleep_for((unix_time - unix_millis()) * kMillisecond); }
-
-// Sends PING after PING, and keeps the longest wait.
-class Bystander {
- public:
-  explicit Bystander(int port) : connection_(port) {}
-
-  void ping() {
-    const Nanos start = clock_.steady();
-    connection_.must({"PING"});
-    longest_ = std::max(longest_, clock_.steady() - start);
-  }
-  // Asks `is_over` every 10 ms, after sending its own PING, so that the question hides no stall.
-  void ping_until(const std::function<bool()>& is_over) {
-    const Nanos give_up = clock_.steady() + 60 * kSecond;
-    do {
-      for (const Nanos end = clock_.steady() + 10 * kMillisecond; clock_.steady() < end;) ping();
-    } while (!is_over() && clock_.steady() < give_up);
-  }
-  Nanos longest() const { return longest_; }
-
- private:
-  SystemClock clock_;
-  harness::Connection connection_;
-  Nanos longest_ = 0;
-};
 
 struct Scenario {
   std::string_view name;
@@ -71,6 +47,7 @@ void expire_a_million(Contender& server, Bystander& bystander) {
   const std::uint64_t before = key_count(server);
   const Millis deadline = unix_millis() + 4000;
   fill(server.port(), 100 * kMillion, kMillion, 32, {"PXAT", std::to_string(deadline)});
+  server.control.must({"CONFIG", "RESETSTAT"});
   sleep_until(deadline - 50);
   bystander.ping_until([&] { return key_count(server) <= before + kMillion / 100; });
 }

@@ -40,7 +40,7 @@ TEST_F(Administration, RewriteChangesOnlyTheLinesThatDiffer) {
 TEST_F(Administration, RewriteReportsWhyItCannot) {
   EXPECT_EQ(run("CONFIG REWRITE"), "-ERR The server is running without a config file");
   restart_from("hz 5\n");
-  files.is_full = true;
+  files.room = 0;
   EXPECT_THAT(run("CONFIG REWRITE"), HasSubstr("No space left"));
 }
 
@@ -87,13 +87,6 @@ TEST_F(Administration, CommandDescribesCommandsAndFindsKeys) {
   ASSERT_EQ(std::ssize(docs.items), 2 * number("COMMAND COUNT"));
   for (std::size_t at = 1; at < docs.items.size(); at += 2)
     EXPECT_THAT(docs.items[at].field("summary").bytes, EndsWith("."));
-}
-
-TEST_F(Administration, ShutdownWillNotPretendToSave) {
-  EXPECT_THAT(run("SHUTDOWN SAVE"), StartsWith("-ERR"));
-  EXPECT_FALSE(host.was_shut_down);
-  EXPECT_EQ(run("SHUTDOWN"), "");
-  EXPECT_TRUE(host.was_shut_down);
 }
 
 TEST_F(Administration, WaitCountsNoReplicaThatIsNotThere) {

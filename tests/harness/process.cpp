@@ -101,6 +101,8 @@ Nanos Process::cpu_time() const {
   return time.tv_sec * kSecond + time.tv_nsec;
 }
 
+void Process::forget_peak() const { std::ofstream(fmt::format("/proc/{}/clear_refs", id_)) << 5; }
+
 std::size_t Process::status_bytes(std::string_view label) const {
   std::ifstream status(fmt::format("/proc/{}/status", id_));
   std::string word;

@@ -42,6 +42,7 @@ class Process : Pinned {
   Nanos cpu_time() const;
   std::size_t resident_bytes() const { return status_bytes("VmRSS:"); }
   std::size_t peak_resident_bytes() const { return status_bytes("VmHWM:"); }
+  void forget_peak() const;
 
  private:
   std::size_t status_bytes(std::string_view label) const;

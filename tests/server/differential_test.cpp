@@ -10,6 +10,7 @@
 #include "harness/connection.h"
 #include "harness/process.h"
 #include "support/command_generator.h"
+#include "support/contents.h"
 #include "winnow/base/numbers.h"
 #include "winnow/base/text.h"
 
@@ -17,7 +18,6 @@ namespace winnow::test {
 namespace {
 
 using harness::Resp;
-using Request = std::vector<std::string>;
 
 // Those that are random, that depend on the clock, or that Redis 8.8 lacks.
 constexpr std::string_view kIncomparable =

@@ -16,6 +16,7 @@ CommandGenerator::CommandGenerator(std::uint64_t seed, std::string_view group, s
   for (const Family& family : all_families()) {
     for (const Command& command : family.commands) {
       if (command.run == nullptr || command.name.ends_with("|help") || is_among(command.name, excluded_names)) continue;
+      if (command.name == "migrate") continue;  // It would connect to a made-up host.
       // Collections grow only if adding is much commoner than the many ways of removing.
       const bool adds =
           is_among(command.name, "rpush lpush hset sadd zadd xadd geoadd pfadd setbit xgroup|create xreadgroup");

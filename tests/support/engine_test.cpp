@@ -62,8 +62,11 @@ TestClient EngineTest::start(Settings settings, const Origin& origin) {
   engine.reset();
   const Environment outside{clock, files, host, [random = Random(7)]() mutable { return random.next(); }};
   engine = std::make_unique<Engine>(std::move(settings), origin, outside, all_families());
-  const Status started = engine->start();
-  start_failure = started ? "" : started.message();
+  host.was_shut_down = false;
+  host.load_failure.clear();
+  Status started = engine->start();
+  if (started) started = engine->load();
+  start_failure = started ? host.load_failure : started.message();
   return connect();
 }
 
@@ -91,8 +94,9 @@ bool EngineTest::serve_links() {
 void EngineTest::settle() {
   for (bool busy = true; busy;) {
     busy = serve_links();
+    busy = host.run_tasks() || busy;
     if (runs_jobs) {
-      busy = engine->advance() || busy;
+      busy = engine->advance() || busy || host.has_tasks();
     } else {
       busy = busy || engine->clients.any_woken();
       engine->exchange.serve(engine->clients.take_woken());
@@ -148,10 +152,10 @@ void EngineTest::expect(std::string_view transcript) {
       speaker = &client_named(std::string(first.substr(0, first.size() - 1)));
       line.remove_prefix(first.size());
     }
-    const std::size_t arrow = line.find(" ->");
+    const std::size_t arrow = line.starts_with("->") ? 0 : line.find(" ->");
     ASSERT_NE(arrow, std::string_view::npos) << line;
     const std::string_view command = trim(line.substr(0, arrow));
-    std::string_view wanted = trim(line.substr(arrow + 3));
+    std::string_view wanted = trim(line.substr(line.find('>', arrow) + 1));
     std::string reply = command.empty() ? speaker->take() : speaker->run(command);
     if (wanted.ends_with("...")) {
       wanted.remove_suffix(3);

@@ -1,15 +1,15 @@
 // Stand-ins for everything that the engine takes from outside.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <limits>
-#include <map>
 #include <memory>
+#include <set>
 #include <string>
 
+#include "support/fake_files.h"
 #include "winnow/base/clock.h"
-#include "winnow/base/files.h"
-#include "winnow/base/glob.h"
 #include "winnow/engine/host.h"
 #include "winnow/engine/link.h"
 
@@ -31,30 +31,14 @@ class FakeClock final : public Clock {
   mutable Nanos steady_ = 0;
 };
 
-class FakeFiles final : public FileSystem {
+// Runs its tasks when told to.
+class FakeWorker final : public Worker {
  public:
-  Result<std::string> read(const std::string& path) override {
-    const auto file = contents.find(path);
-    if (file == contents.end()) return ErrorText{"No such file or directory"};
-    return file->second;
-  }
+  using Queue = std::deque<std::pair<Task, Sequel>>;
 
-  Status replace(const std::string& path, std::string_view text) override {
-    if (is_full) return ErrorText{"No space left on device"};
-    contents[path] = text;
-    return {};
-  }
+  void post(Task task, Sequel sequel) override { queue->emplace_back(std::move(task), std::move(sequel)); }
 
-  std::vector<std::string> matching(const std::string& pattern) override {
-    std::vector<std::string> paths;
-    for (const auto& [path, text] : contents) {
-      if (glob_matches(pattern, path)) paths.push_back(path);
-    }
-    return paths;
-  }
-
-  std::map<std::string, std::string> contents;
-  bool is_full = false;
+  std::shared_ptr<Queue> queue = std::make_shared<Queue>();
 };
 
 class FakeHost final : public Host {
@@ -67,10 +51,49 @@ class FakeHost final : public Host {
   }
   void shut_down() override { was_shut_down = true; }
 
-  bool poll() override {
+  void poll() override {
     if (while_busy) while_busy();
-    return !was_shut_down;
   }
+  void loaded(Status outcome) override { load_failure = outcome ? "" : outcome.message(); }
+
+  std::unique_ptr<Worker> make_worker() override {
+    auto worker = std::make_unique<FakeWorker>();
+    if (queues.size() == kWorkers) queues.clear();
+    queues.push_back(worker->queue);
+    return worker;
+  }
+
+  // Runs one task of each worker. Returns whether there was any.
+  bool run_tasks() {
+    const std::vector<std::shared_ptr<FakeWorker::Queue>> ready = ready_queues();
+    for (const std::shared_ptr<FakeWorker::Queue>& queue : ready) {
+      const auto [task, sequel] = std::move(queue->front());
+      queue->pop_front();
+      sequel(task());
+    }
+    return !ready.empty();
+  }
+  bool has_tasks() const { return !ready_queues().empty(); }
+
+  std::vector<std::shared_ptr<FakeWorker::Queue>> ready_queues() const {
+    std::vector<std::shared_ptr<FakeWorker::Queue>> ready;
+    for (std::size_t role = 0; role < kWorkers; ++role) {
+      const std::shared_ptr<FakeWorker::Queue> queue = queues[role].lock();
+      if (!queue->empty() && !stalled.contains(role)) ready.push_back(queue);
+    }
+    return ready;
+  }
+
+  Result<std::unique_ptr<Link>> dial(const Destination& /*destination*/) override {
+    return ErrorText{"No route to host"};
+  }
+  bool await(Link& /*link*/, bool /*wants_to_write*/, Millis /*timeout*/) override { return false; }
+
+  // In the order in which an engine makes them.
+  enum WorkerRole : std::uint8_t { kSaver, kAppender, kSyncer, kWorkers };
+  std::vector<std::weak_ptr<FakeWorker::Queue>> queues;
+  std::set<std::size_t> stalled;
+  std::string load_failure;
 
   bool was_shut_down = false;
   std::function<void()> while_busy;

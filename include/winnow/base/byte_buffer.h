@@ -29,10 +29,12 @@ class ByteBuffer : Pinned {
   void commit(char* end) { end_ = end; }
   void append(std::string_view bytes) { commit(copy_bytes(reserve(bytes.size()), bytes)); }
 
+  void insert(std::size_t offset, std::string_view bytes);
   void consume(std::size_t bytes) { begin_ += bytes; }
   void truncate(std::size_t size) { end_ = begin_ + size; }
   // Drops the contents and the memory.
   void reset();
+  void swap(ByteBuffer& other) noexcept;
 
   // One roomy block, kept in `spare`, serves whichever connection is being handled and so stays in the CPU's
   // cache. A buffer with a long backlog goes on with its own memory instead.
@@ -43,7 +45,6 @@ class ByteBuffer : Pinned {
   void make_room(std::size_t bytes);
   void move_to_front();
   void resize_storage(std::size_t capacity);
-  void swap(ByteBuffer& other) noexcept;
 
   char* storage_ = nullptr;
   char* begin_ = nullptr;

@@ -20,6 +20,8 @@ class Job : Pinned {
   virtual bool pending() const = 0;
   // Called only while pending(), and only between top-level commands.
   virtual void step() = 0;
+  // Such a job gives the snapshot and the journal more to write.
+  virtual bool removes_data() const { return false; }
 };
 
 // Gives slices to the pending jobs in turn.
@@ -42,7 +44,7 @@ class Scheduler {
   };
 
   // Returns nothing if no job was pending.
-  std::optional<Slice> run_slice();
+  std::optional<Slice> run_slice(bool may_remove_data = true);
 
   const std::vector<Record>& records() const { return records_; }
   void reset_records();

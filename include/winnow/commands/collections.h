@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "winnow/commands/blocking.h"
+#include "winnow/commands/effects.h"
 #include "winnow/commands/ranges.h"
 #include "winnow/engine/engine.h"
 #include "winnow/values/look_ahead.h"

@@ -19,6 +19,8 @@ Family connection_commands();
 Family counter_commands();
 Family database_commands();
 Family dump_commands();
+Family migrate_commands();
+Family persistence_commands();
 Family expire_commands();
 Family function_commands();
 Family geo_commands();

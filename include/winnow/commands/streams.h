@@ -41,7 +41,16 @@ inline Status no_such_group(std::string_view key, std::string_view group) {
 // The stream, for changing only its groups.
 inline StreamData& edit_groups(WriteKey& key) { return key.edit<Stream>(events::kUnannouncedBookkeeping).change(); }
 constexpr Event group_event(std::string_view name) { return {name, 't', Event::Effect::Bookkeeping}; }
+// See effects.h. The first gives how far the group has read. The second needs all the ids to be pending, and the
+// third skips those that are.
+void restate_position(const Call& call, std::string_view key, const ConsumerGroup& group);
+void restate_deliveries(const Call& call, std::string_view key, const ConsumerGroup& group,
+                        std::span<const StreamId> ids);
+void restate_acknowledged(const Call& call, std::string_view key, const ConsumerGroup& group,
+                          std::span<const StreamId> ids);
+
 // Creates the consumer if it is new, and notes that it was seen. The group must exist.
+// The caller has to restate whatever else it changes.
 Consumer& meet_consumer(const Call& call, WriteKey& key, std::string_view group, std::string_view name);
 
 }  // namespace winnow

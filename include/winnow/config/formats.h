@@ -31,6 +31,10 @@ Format<std::vector<Directive>> directives();
 Format<KeyspaceSettings::Letters> event_classes();
 Format<std::vector<std::string>> addresses();
 Format<std::vector<double>> percentiles();
+// A name without a folder.
+Format<std::string> file_name();
+Format<std::vector<SavePoint>> save_points();
+Format<ShutdownOptions> shutdown_options();
 Format<ClientMemoryLimit> client_memory_limit();
 // Changes only the classes that the text names.
 Format<OutputLimits> output_limits();

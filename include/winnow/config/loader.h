@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -28,6 +29,7 @@ class SettingsLoader {
   Settings& settings_;
   FileSystem& files_;
   std::vector<std::string> open_files_;
+  std::set<std::string_view> given_;
 };
 
 // The lines of a file, each with its line break.

@@ -17,12 +17,13 @@ enum class Effect : std::uint8_t {
 
 enum class Trait : std::uint8_t {
   None = 0,
-  Immutable = 1 << 0,  // Only at start-up.
-  Protected = 1 << 1,  // CONFIG SET needs enable-protected-configs.
-  Secret = 1 << 2,     // Kept out of logs and messages.
-  ManyWords = 1 << 3,  // In a file, the value is the rest of the line.
-  FileOnly = 1 << 4,   // A directive that CONFIG does not know.
-  Repeated = 1 << 5,   // Each line adds a Directive. Its text is words in quotes, and a line for each.
+  Immutable = 1 << 0,   // Only at start-up.
+  Protected = 1 << 1,   // CONFIG SET needs enable-protected-configs.
+  Secret = 1 << 2,      // Kept out of logs and messages.
+  ManyWords = 1 << 3,   // In a file, the value is the rest of the line.
+  FileOnly = 1 << 4,    // A directive that CONFIG does not know.
+  Repeated = 1 << 5,    // Each line adds a Directive. Its text is words in quotes, and a line for each.
+  Cumulative = 1 << 6,  // A line adds to the lines before it, unless its value is empty.
 };
 template <>
 inline constexpr bool kIsFlags<Trait> = true;

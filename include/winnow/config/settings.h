@@ -2,6 +2,7 @@
 
 #include <array>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -107,6 +108,41 @@ struct LatencySettings {
   std::vector<double> percentiles = {50, 99, 99.9};
 };
 
+// A snapshot is due when this much time has passed since the last, and this many changes were made.
+struct SavePoint {
+  std::int64_t seconds;
+  std::int64_t changes;
+};
+
+// Whose format holds TTLs on hash fields. Without those, there is one that both read.
+enum class RdbDialect : std::uint8_t { Redis, Valkey };
+
+struct SnapshotSettings {
+  std::vector<SavePoint> save_points = {{3600, 1}, {300, 100}, {60, 10'000}};
+  std::string file_name = "dump.rdb";
+  bool compresses = true;
+  bool stops_writes_on_error = true;
+  RdbDialect dialect = RdbDialect::Redis;
+};
+
+enum class SyncPolicy : std::uint8_t { EverySecond, Always, Never };
+
+struct AofSettings {
+  bool is_on = false;
+  SyncPolicy sync = SyncPolicy::EverySecond;
+  std::string folder_name = "appendonlydir";
+  std::string file_name = "appendonly.aof";
+  int rewrite_percentage = 100;
+  std::uint64_t rewrite_min_size = 64 * kMiB;
+  bool loads_truncated = true;
+};
+
+struct ShutdownOptions {
+  std::optional<bool> saves;  // By default, if there are save points.
+  bool is_forced = false;
+  bool skips_replicas = false;
+};
+
 enum class Supervision : std::uint8_t { No, Systemd, Automatic };
 
 struct ProcessSettings {
@@ -114,6 +150,8 @@ struct ProcessSettings {
   std::string pid_file;
   std::string directory = "./";
   Supervision supervision = Supervision::No;
+  ShutdownOptions on_sigint;
+  ShutdownOptions on_sigterm;
 };
 
 // The value of every setting. A default-constructed one holds the defaults.
@@ -128,6 +166,8 @@ struct Settings {
   TlsSettings tls;
   ScriptSettings scripts;
   LatencySettings latency;
+  SnapshotSettings snapshots;
+  AofSettings aof;
   ProcessSettings process;
   LogSettings log;
   // The values given to settings that have no effect, by name.

@@ -59,6 +59,11 @@ class Dict : Pinned {
   // The item must be present.
   void erase(HashCode hash, const void* item);
 
+  // Gives a dict that holds nothing yet the room for so many items, which spares all rebuilding as they arrive.
+  // Until shrink_to_fit(), it may be too sparse to sample.
+  void reserve(std::size_t items);
+  void shrink_to_fit();
+
   void prefetch_bucket(HashCode hash) const {
     const Bucket* home = &bucket_at(position_of(hash));
     prefetch(home);
@@ -116,6 +121,7 @@ class Dict : Pinned {
       return ((position << depth >> (64 - kFractionBits)) * bucket_count) >> kFractionBits;
     }
     std::size_t after(std::size_t bucket) const { return bucket + 1 == bucket_count ? 0 : bucket + 1; }
+    bool is_sparse() const { return size < slots() / 3; }
     std::size_t slots() const { return std::size_t{bucket_count} * Bucket::kSlots; }
     Millis* bounds() const { return reinterpret_cast<Millis*>(buckets + bucket_count); }
   };
@@ -176,6 +182,7 @@ class Dict : Pinned {
 
   // In dict_resize.cpp.
   static Segment* empty_directory();
+  void reserve_from(std::size_t leader, unsigned depth, std::size_t all_items);
   void grow(std::size_t leader);
   void shrink(std::size_t leader);
   void clear();

@@ -11,6 +11,7 @@
 #include "winnow/config/settings.h"
 #include "winnow/engine/link.h"
 #include "winnow/engine/transaction.h"
+#include "winnow/persistence/journal.h"
 #include "winnow/resp/reply.h"
 #include "winnow/resp/request_parser.h"
 #include "winnow/values/value.h"
@@ -33,11 +34,14 @@ enum class Progress : std::uint8_t {
 
 // A command that has run but whose reply is not due yet.
 struct Wait {
-  enum class For : std::uint8_t { FreedMemory, Replicas, Keys };
+  // Work is the server's own, and ends by itself.
+  enum class For : std::uint8_t { Work, Replicas, Keys };
 
   For reason;
   Nanos deadline = kNever;
   std::function<Done(Reply)> reply;  // For a wait on keys, the one at the deadline.
+
+  std::function<bool()> is_over;  // If set, it is asked at every turn of the loop.
 
   // The command runs again whenever one of the keys changes and is of this type.
   std::vector<std::string> keys;
@@ -115,6 +119,8 @@ struct Client : Pinned {
   bool watch_failed = false;
   bool woken = false;
   bool awaits_budget = false;
+  bool awaits_aof = false;
+  Readers journaled_for = Readers::All;
   bool input_ended = false;
   bool output_ended = false;
   int database = 0;
@@ -124,7 +130,8 @@ struct Client : Pinned {
   std::unique_ptr<Transaction> transaction;
   std::unique_ptr<Subscriptions> subscriptions;
   std::unique_ptr<TrackingOptions> tracking;
-  std::size_t held = 0;  // Its buffers' bytes, as last counted toward the budget.
+  std::size_t held = 0;          // Its buffers' bytes, as last counted toward the budget.
+  std::uint64_t aof_offset = 0;  // Where its last write ends.
   KnownCommand* last_command = nullptr;
   Nanos last_active = 0;
   std::uint64_t commands = 0;

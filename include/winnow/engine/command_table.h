@@ -27,6 +27,7 @@ struct KnownCommand : Command {
   std::string called;         // Its name after any rename-command; empty if it was removed.
   std::size_t first_key = 0;  // The index of the word to prefetch, or 0.
   bool reads_collection = false;
+  bool is_renamed = false;  // Also if its parent is.
   CommandStats stats;
   std::vector<KnownCommand*> subcommands;
 

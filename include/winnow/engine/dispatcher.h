@@ -45,6 +45,7 @@ class Dispatcher : Pinned {
   bool expire_fields_ahead(const Client& client, Nanos turn_end);
   std::optional<Progress> execute(Client& client, const Request& request);
   std::optional<Progress> execute_in_mode(Client& client, const Request& request);
+  std::optional<Progress> wait_for_disk(const Call& call, Flag flags);
   std::optional<Progress> perform(Client& client, const Request& request);
   bool is_admitted(const Client& client, const Request& request) const;
   void reject(Client& client, const Request& request);

@@ -6,6 +6,7 @@
 #include "winnow/base/files.h"
 #include "winnow/engine/change_relay.h"
 #include "winnow/engine/client_budget.h"
+#include "winnow/engine/courier.h"
 #include "winnow/engine/exchange.h"
 #include "winnow/engine/executor.h"
 #include "winnow/engine/host.h"
@@ -13,12 +14,15 @@
 #include "winnow/engine/monitors.h"
 #include "winnow/engine/pause.h"
 #include "winnow/engine/pubsub.h"
+#include "winnow/engine/replayer.h"
+#include "winnow/engine/shutdown.h"
 #include "winnow/engine/slow_log.h"
 #include "winnow/engine/tracking.h"
 #include "winnow/engine/users.h"
 #include "winnow/engine/waits.h"
 #include "winnow/engine/watches.h"
 #include "winnow/eviction/cache.h"
+#include "winnow/persistence/persistence.h"
 
 namespace winnow {
 
@@ -48,6 +52,12 @@ class Engine : Pinned {
 
   // Applies the settings that name commands: rename-command and the users.
   Status start();
+  // Begins to load the data, and tells the host when that is over.
+  Status load();
+
+  // False if every command may run at once.
+  bool has_obstacles() const { return pause.is_on() || persistence.is_in_the_way() || shutdown.is_on(); }
+  bool holds_writers() const { return persistence.holds_writers() || shutdown.is_on(); }
 
   bool is_authenticated(const Client& client) const { return client.authenticated || users.is_open(); }
 
@@ -60,8 +70,8 @@ class Engine : Pinned {
   // Does what is due apart from links' events: timeouts, the tick, the woken clients and one slice.
   // Returns whether there may be more; if not, nothing is due before next_deadline().
   bool advance();
-  // From inside a script, while busy_error is set. Returns false if the server is stopping.
-  bool serve_while_busy();
+  // From inside a script, while busy_error is set.
+  void serve_while_busy();
   Nanos next_deadline() const { return std::min({next_tick_, waits.next_deadline(), pause.deadline()}); }
 
   const Settings& settings = settings_;
@@ -72,6 +82,10 @@ class Engine : Pinned {
   ServerStats stats;
   Cache cache;
   Scheduler scheduler;
+  Replayer replayer;
+  Persistence persistence;
+  Shutdown shutdown;
+  Courier courier;
   CommandTable commands;
   Users users;
   SlowLog slow_log;
@@ -89,6 +103,7 @@ class Engine : Pinned {
   Executor executor;
   Exchange exchange;
   std::shared_ptr<Scripting> scripting;  // Null until a script is first used.
+  bool has_held_writers = false;         // Since holds_writers() was last false.
   std::string_view busy_error;           // Empty unless a script has run for too long.
 
  private:

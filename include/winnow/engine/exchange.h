@@ -16,10 +16,13 @@ class Exchange : Pinned {
   Client* admit(std::unique_ptr<Link> link, Peer peer);
   // Gives each a turn. May destroy these clients, but no other.
   void serve(std::span<Client* const> clients);
+  // Sends the replies whose writes have reached the append-only file. May destroy those clients.
+  void release_written();
   // From inside a long script: answers all the other clients, and destroys none.
   void serve_while_busy();
 
  private:
+  void take_turns(std::span<Client* const> clients);
   void take_input(Client& client, ByteBuffer& spare);
   void execute(Client& client, ByteBuffer& spare_input);
   void finish_turn(Client& client);
@@ -32,6 +35,10 @@ class Exchange : Pinned {
   Engine& engine_;
   std::array<ByteBuffer, 2> spare_inputs_;
   ByteBuffer spare_output_;
+  // These get no turn, so that their replies do not fall ever further behind.
+  std::vector<Client*> awaiting_aof_;
+  std::uint64_t released_offset_ = 0;
+  std::vector<Client*> chosen_;
   Dispatcher dispatcher_;
   Dispatcher busy_dispatcher_;
 };

@@ -9,7 +9,8 @@ namespace winnow {
 // Runs one command with all that goes with it, whether it comes from a client's input, a transaction or a wait.
 class Executor : Pinned {
  public:
-  Executor(Engine& engine, Keyspace& keyspace) : engine_(engine), changes_(keyspace) {}
+  Executor(Engine& engine, Keyspace& keyspace, Journal& journal)
+      : engine_(engine), journal_(journal), changes_(keyspace) {}
 
   ChangeSet& changes() { return changes_; }
 
@@ -26,6 +27,9 @@ class Executor : Pinned {
   // Takes the clock's reading at its start, and returns that at its end.
   Nanos run_inside(Client& client, KnownCommand& command, std::span<std::string_view> words, const Key& known,
                    Nanos start);
+  // Puts this in the journal in place of the running command, if that has changed anything. See effects.h.
+  void restate(const Client& client, Words words);
+
   // Does what waits for a whole reply: pushes, and the clients that were blocked on changed keys.
   void follow_up();
 
@@ -41,12 +45,20 @@ class Executor : Pinned {
   void end_transaction(Client& client);
 
  private:
+  Status run_journaled(Call& call, KnownCommand& command);
+  void journal_as_received(const Call& call, const KnownCommand& command);
+  bool has_changed_data() const { return changes_.keyspace().requested_change_count() != changes_before_; }
   void show_to_onlookers(const Call& call);
   void serve_ready_keys();
   void run_again(Client& client);
 
   Engine& engine_;
+  Journal& journal_;
   ChangeSet changes_;
+  // Of the innermost running command, while the journal is on.
+  std::uint64_t changes_before_ = 0;
+  bool is_restated_ = false;
+  bool unit_has_write_ = false;
   std::unique_ptr<Transaction> spare_transaction_;  // Keeps its memory for the next MULTI.
 };
 

@@ -1,8 +1,19 @@
 #pragma once
 
+#include <memory>
+
+#include "winnow/base/worker.h"
 #include "winnow/config/settings.h"
+#include "winnow/engine/link.h"
 
 namespace winnow {
+
+struct Destination {
+  std::string host;
+  int port = 0;
+
+  bool operator==(const Destination&) const = default;
+};
 
 // What the engine needs from the process that it runs in.
 class Host : Pinned {
@@ -16,10 +27,18 @@ class Host : Pinned {
 
   // Brings listeners and limits in line with `next`, which it may complete. After a refusal all is as it was.
   virtual std::optional<Refusal> apply(const Settings& current, Settings& next) = 0;
+  // The data is there, or cannot be loaded, and then the server has to stop.
+  virtual void loaded(Status outcome) = 0;
   virtual void shut_down() = 0;
+
+  virtual std::unique_ptr<Worker> make_worker() = 0;
+
+  // Begins to connect. A failure to do so shows later, as the link's end.
+  virtual Result<std::unique_ptr<Link>> dial(const Destination& destination) = 0;
+  // Stops the whole server until a dialled link is readable, or writable if that is wanted. False after the timeout.
+  virtual bool await(Link& link, bool wants_to_write, Millis timeout) = 0;
   // During a long script: admits new clients and lets links notice their events, but serves nobody.
-  // Returns false if the server is stopping.
-  virtual bool poll() = 0;
+  virtual void poll() = 0;
 };
 
 }  // namespace winnow

@@ -42,6 +42,7 @@ struct KeySpec {
   int search_from = 0;
   bool takes_half = false;  // Of the words from `first` to `last`, only the first half are keys.
 
+  bool replaces_others = false;  // If the keyword is there, no earlier specification names a key.
   // Replaces `access` where a call's options ask for less.
   Access (*narrowed)(Words words) = nullptr;
 

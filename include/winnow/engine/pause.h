@@ -19,20 +19,26 @@ class Pause : Pinned {
   void begin(Scope scope, Nanos deadline) {
     deadline_ = is_on() ? std::max(deadline_, deadline) : deadline;
     scope_ = std::max(scope_, scope);
-    keyspace_.is_frozen = true;
+    keyspace_.set_frozen(Freeze::Pause, true);
   }
 
   void end() {
     scope_ = Scope::Nothing;
     deadline_ = kNever;
-    keyspace_.is_frozen = false;
+    keyspace_.set_frozen(Freeze::Pause, false);
+    wake_held();
+  }
+
+  // For a client that waits for another reason than a pause. Once woken, each asks again.
+  void hold(const Client& client) { held_.insert(client.id); }
+  void wake_held() {
     for (const std::int64_t id : std::exchange(held_, {})) clients_.wake(*clients_.find(id));
   }
 
   // If it does, the client is woken when the pause ends.
   bool holds_back(const Client& client, Flag flags) {
     const bool holds = scope_ == Scope::Everything || (is_on() && has(flags, Flag::Write | Flag::MayReplicate));
-    if (holds) held_.insert(client.id);
+    if (holds) hold(client);
     return holds;
   }
   void forget(const Client& client) { held_.erase(client.id); }

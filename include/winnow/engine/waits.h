@@ -28,9 +28,7 @@ class Waits : Pinned {
   void finish_due(Nanos now) {
     while (next_deadline() <= now) finish(*by_deadline_.begin()->second);
   }
-  void memory_freed() {
-    while (!for_memory_.empty()) finish(*for_memory_.begin()->second);
-  }
+  void finish_those_over();
 
   void key_changed(int database, std::string_view key);
   void database_changed(int database);
@@ -58,7 +56,7 @@ class Waits : Pinned {
 
   Clients& clients_;
   std::map<std::pair<Nanos, std::int64_t>, Client*> by_deadline_;  // All of them; the id breaks ties.
-  std::map<std::int64_t, Client*> for_memory_;
+  std::map<std::int64_t, Client*> polled_;
   NameMap<std::map<int, Queue>> queues_;  // By key and database.
   std::deque<ReadyKey> ready_;
   std::uint64_t last_ticket_ = 0;

@@ -41,6 +41,7 @@ class Evictor final : public Job {
   std::string_view name() const override { return "eviction"; }
   bool pending() const override { return heap_.used() > limit_ && can_evict(); }
   void step() override;
+  bool removes_data() const override { return true; }
 
   // Why a write was last refused; empty if none has been.
   std::string_view refusal_cause() const { return refusal_cause_; }
@@ -48,7 +49,7 @@ class Evictor final : public Job {
   void reset_stats();
 
  private:
-  bool can_evict() const { return settings_.maxmemory != 0 && !keyspace_.is_frozen && picker_.has_victims(); }
+  bool can_evict() const { return settings_.maxmemory != 0 && !keyspace_.is_frozen() && picker_.has_victims(); }
   // What writes have added above the limit without making room for it, since room was last made.
   std::size_t overshoot() const { return heap_.used() - std::min(heap_.used(), std::max(limit_, last_used_)); }
   Room make_room(std::size_t incoming);

@@ -29,6 +29,8 @@ class UsageTracker final : public UsageRecorder {
 
   bool counts_frequency() const { return settings_.policy.ranking == Ranking::LeastFrequentlyUsed; }
 
+  bool ranks_by_age() const { return settings_.policy.ranking == Ranking::LeastRecentlyUsed || counts_only_writes(); }
+
   Usage created() override { return counts_frequency() ? frequency_stamp(kNewKeyFrequency) : recent_stamp(); }
 
   Usage accessed(Usage usage) override {

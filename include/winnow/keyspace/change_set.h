@@ -25,11 +25,13 @@ class ChangeSet : Pinned {
   }
 
   void expire(Database& database, Entry& entry, HashCode hash);
-  // Removes up to a step's worth of a hash's overdue fields. Returns whether there may be more.
+  // Does a step's worth towards removing a hash's overdue fields. Returns whether there may be more.
   bool expire_some_fields(Database& database, const Key& key);
   void evict(Database& database, Entry& entry, HashCode hash);
   void flush(int database);
   void swap(int first, int second);
+  // Of data that is not in a key, such as a function library.
+  void count_other_change() { ++keyspace_.change_count_; }
 
   // For an event that changes nothing.
   void remark(const Database& database, const Key& key, const Event& event) {
@@ -55,6 +57,7 @@ class ChangeSet : Pinned {
     ++keyspace_.change_count_;
     remark(database, key, event);
   }
+  void remove_unasked(Database& database, Entry& entry, HashCode hash, const Event& event);
   Entry* without_the_overdue(Database& database, Entry& entry, const Key& key);
   void keep_for_observer(const Database& database, const Key& key, const Event& event);
   void notify_observer();

@@ -43,6 +43,8 @@ class Database : Pinned {
   Database(int index, const ValueContext& context, const EntryTraits& traits);
 
   int index() const { return index_; }
+  // What it was when the latest snapshot began.
+  int index_in_snapshot() const { return index_in_snapshot_; }
   const Dict& keys() const { return keys_; }
   const Dict& expires() const { return expires_; }
   // Of the keys that have one. There must be some.
@@ -60,6 +62,16 @@ class Database : Pinned {
   void prefetch_buckets(std::span<const Key> keys, bool for_writing) const;
   void prefetch_entries(std::span<Key> keys) const;
 
+  // See Dict::reserve().
+  void reserve(std::size_t keys, std::size_t expiring_keys) {
+    keys_.reserve(keys);
+    expires_.reserve(expiring_keys);
+  }
+  void shrink_to_fit() {
+    keys_.shrink_to_fit();
+    expires_.shrink_to_fit();
+  }
+
   // See Dict::collect_due().
   void collect_due(Millis now, std::vector<void*>& entries) { expires_.collect_due(now, entries); }
 
@@ -76,7 +88,7 @@ class Database : Pinned {
   friend class WriteKey;
 
   // The caller fills in the payload.
-  Entry* insert(const Key& key, const Shape& shape, Usage usage);
+  Entry* insert(const Key& key, const Shape& shape, Usage usage, bool mark);
   // May move the entry. Keeps the first `kept` bytes of its payload.
   Entry* reshape(Entry* entry, HashCode hash, const Shape& shape, std::size_t kept);
   // Leaves alone what the value owns.
@@ -92,7 +104,7 @@ class Database : Pinned {
   void set_field_deadline(std::string_view name, Millis deadline);
   void lower_field_deadline(std::string_view name, Millis deadline);
 
-  Entry* allocate(std::string_view key, const Shape& shape, Usage usage);
+  Entry* allocate(std::string_view key, const Shape& shape, Usage usage, bool mark);
   Entry* relocate(Entry* entry, HashCode hash, const Shape& shape, std::size_t kept);
   void add_deadline(const Entry* entry, HashCode hash);
   void remove_deadline(const Entry* entry, HashCode hash);
@@ -105,6 +117,7 @@ class Database : Pinned {
   Heap& heap_;
   Uint128 deadline_sum_ = 0;
   int index_;
+  int index_in_snapshot_ = 0;
   Account account_;
   ScoredSet expiring_hashes_;
 };

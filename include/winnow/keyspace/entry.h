@@ -17,7 +17,7 @@ inline constexpr unsigned kUsageBits = 26;
 
 // A key with its value, in one heap block:
 //
-//   4 bytes   encoding (4 bits), has a deadline (1), reserved for a snapshot's mark (1), usage (26)
+//   4 bytes   encoding (4 bits), has a deadline (1), the snapshot mark (1), usage (26)
 //   3 bytes   key length (10 bits), payload length (14)
 //   8 bytes   deadline, if there is one
 //   4 bytes   key length, if it does not fit above
@@ -31,10 +31,11 @@ class Entry {
 
   // Writes everything but the payload into a block of size_for() bytes.
   static Entry* create(char* block, std::string_view key, Encoding encoding, std::size_t payload_size, Millis deadline,
-                       Usage usage) {
+                       Usage usage, bool mark) {
     const bool has_deadline = deadline != kNoDeadline;
     const auto key_field = static_cast<std::uint32_t>(std::min(key.size(), kLongKey));
-    store(block, static_cast<std::uint32_t>(encoding) | (has_deadline ? kHasDeadline : 0) | usage << kUsageShift);
+    store(block, static_cast<std::uint32_t>(encoding) | (has_deadline ? kHasDeadline : 0) | (mark ? kMark : 0) |
+                     usage << kUsageShift);
     store(block + 4, key_field | static_cast<std::uint32_t>(payload_size) << kKeyBits);
 
     char* rest = block + kHeaderSize;
@@ -71,6 +72,10 @@ class Entry {
   // As in Redis, a key lives through the millisecond of its deadline.
   bool is_due(Millis now) const { return has_deadline() && deadline() < now; }
 
+  // See Keyspace::is_unsaved().
+  bool mark() const { return (flags() & kMark) != 0; }
+  void flip_mark() { store(block(), flags() ^ kMark); }
+
   Usage usage() const { return flags() >> kUsageShift; }
   void set_usage(Usage usage) { store(block(), (flags() & ((1U << kUsageShift) - 1)) | usage << kUsageShift); }
 
@@ -87,6 +92,7 @@ class Entry {
   static constexpr std::size_t kHeaderSize = 7;
   static constexpr std::uint32_t kEncodingMask = 0xf;
   static constexpr std::uint32_t kHasDeadline = 0x10;
+  static constexpr std::uint32_t kMark = 0x20;
   static constexpr unsigned kUsageShift = 32 - kUsageBits;
   static constexpr unsigned kKeyBits = 10;
   static constexpr std::size_t kLongKey = (std::size_t{1} << kKeyBits) - 1;

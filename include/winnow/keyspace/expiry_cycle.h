@@ -31,6 +31,7 @@ class ExpiryCycle final : public Job {
   std::string_view name() const override { return "expiry"; }
   bool pending() const override { return running_; }
   void step() override;
+  bool removes_data() const override { return true; }
 
   // How long the oldest key removed by the latest cycle had been overdue.
   Millis lag() const { return lag_; }
@@ -39,7 +40,7 @@ class ExpiryCycle final : public Job {
   static constexpr int kWritesPerStep = 64;
 
   Database* database_due_before(Millis time) const {
-    if (keyspace_.is_frozen) return nullptr;
+    if (keyspace_.is_frozen()) return nullptr;
     for (Database* database : keyspace_.occupied()) {
       if (database->expires().earliest_deadline_bound() < time || database->has_fields_due(time)) return database;
     }

@@ -29,6 +29,9 @@ struct KeyspaceStats {
   std::uint64_t evicted_keys = 0;
 };
 
+// Why no key may be expired or evicted. Overdue ones are then only hidden.
+enum class Freeze : std::uint8_t { Pause, Loading };
+
 // All the databases. Read them here; change them through a ChangeSet.
 class Keyspace final : public BlockOwner {
  public:
@@ -48,8 +51,22 @@ class Keyspace final : public BlockOwner {
   // Null for none, but only while every change set is settled.
   void set_observer(ChangeObserver* observer) { observer_ = observer; }
 
+  void set_removal_observer(RemovalObserver* observer) { removal_observer_ = observer; }
   // Rises with every change to data.
   std::uint64_t change_count() const { return change_count_; }
+  // The same without those of expiry.
+  std::uint64_t requested_change_count() const { return change_count_ - expiry_change_count_; }
+
+  // Makes every entry unsaved. The saver must have saved them all by end_snapshot().
+  void begin_snapshot(Saver& saver);
+  void end_snapshot() { lazy_free_.set_saver(nullptr); }
+  Saver* saver() const { return lazy_free_.saver(); }
+  // Entries are born with the keyspace's mark, which each snapshot flips.
+  bool is_unsaved(const Entry& entry) const { return entry.mark() != mark_; }
+  // False if editing the entry would first have to wait for a snapshot. Each call then brings that time nearer.
+  bool is_ready_for_edit(const Database& database, Entry& entry) const {
+    return saver() == nullptr || saver()->hurry(database, entry);
+  }
 
   Heap& heap() const { return context_.heap; }
   const ValueContext& context() const { return context_; }
@@ -60,8 +77,13 @@ class Keyspace final : public BlockOwner {
 
   void blocks_moved(std::span<const Move> moves) override;
 
-  // While true, no key is expired or evicted. Overdue ones are only hidden.
-  bool is_frozen = false;
+  bool is_frozen() const { return freezes_.any(); }
+  void set_frozen(Freeze reason, bool is_frozen) { freezes_[static_cast<std::size_t>(reason)] = is_frozen; }
+  // Whether a key that is given this deadline is to be deleted instead.
+  bool has_passed(Millis deadline) const { return deadline <= time_.now() && !is_replaying; }
+
+  // While true, commands that have run before are run again, and nothing is overdue for them.
+  bool is_replaying = false;
 
  private:
   friend class ChangeSet;
@@ -77,7 +99,11 @@ class Keyspace final : public BlockOwner {
   UsageRecorder& usage_;
 
   ChangeObserver* observer_ = nullptr;
+  RemovalObserver* removal_observer_ = nullptr;
   std::uint64_t change_count_ = 0;
+  std::uint64_t expiry_change_count_ = 0;
+  bool mark_ = false;
+  std::bitset<8> freezes_;
   KeyspaceStats stats_;
   EntryTraits traits_;
   ValueContext context_;

@@ -19,9 +19,10 @@ class WriteKey final : private ValueCell {
   WriteKey(const WriteKey&) = default;
   // Deletes the key if edits left it an empty collection.
   ~WriteKey() {
-    if (was_edited_) erase_if_emptied();
+    if (was_edited_) finish_edits();
   }
 
+  std::string_view name() const { return key_.name; }
   // Null when the key is missing.
   const Entry* peek() const { return entry(); }
   bool exists() const { return entry() != nullptr; }
@@ -62,6 +63,9 @@ class WriteKey final : private ValueCell {
   // The same for a value that is not empty and has lived elsewhere.
   void adopt(DetachedValue& value, Millis deadline, Usage usage, const Event& event);
 
+  // The same for a missing key that comes from a file, of which no observer hears.
+  void load(DetachedValue& value, Millis deadline, Usage usage);
+
   // These need the key to exist.
   void expire_at(Millis deadline);
   void persist();
@@ -88,7 +92,11 @@ class WriteKey final : private ValueCell {
   void look_up_again() const;
 
   void record(const Event& event) {
-    if (exists()) entry_->set_usage(keyspace().usage_.modified(entry_->usage()));
+    if (exists()) {
+      if (keyspace().is_unsaved(*entry_)) [[unlikely]]
+        keyspace().saver()->save(database_, *entry_);
+      entry_->set_usage(keyspace().usage_.modified(entry_->usage()));
+    }
     changes_.record(database_, key_, event);
     seen_ = keyspace().change_count();
   }
@@ -103,7 +111,8 @@ class WriteKey final : private ValueCell {
   void forget_field_deadlines();
   void drop_value();
   void remove_entry();
-  void erase_if_emptied();
+  void take_over(Value value, Millis deadline, Usage usage);
+  void finish_edits();
 
   ChangeSet& changes_;
   Database& database_;

@@ -50,7 +50,6 @@ class ListpackWriter {
     count_ += other.count_;
   }
 
-  std::size_t size_in_bytes() const { return items_.size(); }
   std::string finish() const;
 
  private:

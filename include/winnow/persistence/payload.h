@@ -6,6 +6,7 @@
 
 #include "winnow/base/status.h"
 #include "winnow/base/timeline.h"
+#include "winnow/config/settings.h"
 #include "winnow/values/value.h"
 
 namespace winnow {
@@ -14,7 +15,7 @@ namespace winnow {
 std::string seal_payload(std::string body, std::uint16_t version);
 
 // For DUMP and RESTORE.
-std::string dump_value(Value value, const Timeline& time);
+std::string dump_value(Value value, const SnapshotSettings& settings, const Timeline& time);
 Status restore_value(std::string_view payload, std::size_t longest_string, const Timeline& time, DetachedValue& value);
 
 // For FUNCTION DUMP and FUNCTION RESTORE: the source code of each library.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 namespace winnow {
 
@@ -13,6 +14,7 @@ enum class RdbType : std::uint8_t {
   SortedSetWithTextScores = 3,
   Hash = 4,
   SortedSet = 5,
+  Module = 7,
   HashZipmap = 9,
   ListZiplist = 10,
   Intset = 11,
@@ -31,9 +33,26 @@ enum class RdbType : std::uint8_t {
   ExpiringHashListpack = 25,
   StreamWithProducers = 26,
   StreamWithNacks = 27,
+  // From here on they start something other than a key, or say more about the next.
+  FirstOpcode = 240,
+  SlotSizes = 244,
   Library = 245,
+  ModuleAux = 247,
+  IdleSeconds = 248,
+  Frequency = 249,
+  AuxField = 250,
+  TableSizes = 251,
+  DeadlineInMillis = 252,
+  DeadlineInSeconds = 253,
+  Database = 254,
+  End = 255,
 };
 
+// A file starts with one of these, and its version in digits up to nine bytes.
+inline constexpr std::string_view kRedisMagic = "REDIS";
+inline constexpr std::string_view kValkeyMagic = "VALKEY";
+
+inline constexpr std::uint16_t kFirstRdbVersionWithChecksum = 5;
 // Redis 7.2's, which Valkey reads too.
 inline constexpr std::uint16_t kCommonRdbVersion = 11;
 // Redis 7.4's, the first with TTLs on hash fields.

@@ -16,6 +16,8 @@ class RdbReader {
       : rest_(bytes), longest_string_(longest_string) {}
 
   bool done() const { return rest_.empty(); }
+  // After an error, as it was then.
+  std::size_t remaining() const { return rest_.size() + unread_at_failure_; }
   // Takes the next byte if it is this one.
   bool accept(std::uint8_t byte);
 
@@ -43,6 +45,7 @@ class RdbReader {
     return !failed();
   }
   bool failed() const { return !status_; }
+  const Status& status() const { return status_; }
   // Bytes left over are an error.
   Status finish();
 
@@ -53,6 +56,7 @@ class RdbReader {
   std::string_view rest_;
   std::size_t longest_string_;
   Status status_;
+  std::size_t unread_at_failure_ = 0;
 };
 
 }  // namespace winnow

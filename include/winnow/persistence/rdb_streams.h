@@ -12,7 +12,7 @@ inline constexpr std::int64_t kEntryIsDeleted = 1;
 inline constexpr std::int64_t kEntrySharesNames = 2;
 
 // As RdbType::StreamWithActiveTimes.
-void write_stream(RdbWriter& out, const StreamData& stream, const Timeline& time);
+Steps write_stream(RdbWriter& out, const StreamData& stream, const Timeline& time);
 void read_stream(RdbReader& in, RdbType type, const Timeline& time, StreamData& stream);
 
 }  // namespace winnow

@@ -1,20 +1,30 @@
 #pragma once
 
-#include <string>
-#include <string_view>
+#include <vector>
 
-#include "winnow/base/bytes.h"
+#include "winnow/base/byte_buffer.h"
 #include "winnow/persistence/rdb_format.h"
 
 namespace winnow {
 
-// Appends RDB bytes to a string.
+// Collects RDB bytes. It compresses nothing, but notes the strings on which a Compressor may work later.
 class RdbWriter {
  public:
-  explicit RdbWriter(std::string& bytes) : bytes_(bytes) {}
+  std::string_view bytes() const { return bytes_.view(); }
+  std::size_t size() const { return bytes_.size(); }
+  std::size_t capacity() const { return bytes_.capacity(); }
 
-  void raw(std::string_view bytes) { bytes_ += bytes; }
-  void byte(std::uint64_t low_bits) { bytes_ += static_cast<char>(low_bits); }
+  void clear() {
+    bytes_.truncate(0);
+    long_strings_.clear();
+  }
+  void swap(RdbWriter& other) noexcept {
+    bytes_.swap(other.bytes_);
+    long_strings_.swap(other.long_strings_);
+  }
+
+  void raw(std::string_view bytes) { bytes_.append(bytes); }
+  void byte(std::uint64_t low_bits) { raw(bytes_of(static_cast<char>(low_bits))); }
   void type(RdbType type) { byte(static_cast<std::uint8_t>(type)); }
 
   void length(std::uint64_t length) {
@@ -32,12 +42,48 @@ class RdbWriter {
   }
 
   void string(std::string_view text) {
+    const std::size_t start = size();
     length(text.size());
+    if (text.size() >= kShortestCompressed) long_strings_.push_back({start, size(), text.size()});
     raw(text);
   }
 
+  void aux_field(std::string_view name, std::string_view value) {
+    type(RdbType::AuxField);
+    string(name);
+    string(value);
+  }
+
  private:
-  std::string& bytes_;
+  friend class Compressor;
+
+  // A shorter string rarely repeats enough of itself.
+  static constexpr std::size_t kShortestCompressed = 64;
+
+  struct LongString {
+    std::size_t start;  // Of its length.
+    std::size_t text_start;
+    std::size_t text_size;
+  };
+
+  ByteBuffer bytes_;
+  std::vector<LongString> long_strings_;
 };
+
+// Replaces long strings with their LZF form where that is shorter. It tries less often while it has no success.
+class Compressor {
+ public:
+  // Valid until the next call, and while `plain` is.
+  std::string_view compress(const RdbWriter& plain);
+
+ private:
+  RdbWriter out_;
+  ByteBuffer packed_;
+  unsigned failures_ = 0;
+  unsigned skips_left_ = 0;
+};
+
+// Redis's CRC-64 of `bytes`, after those whose checksum is `so_far`.
+std::uint64_t rdb_checksum(std::string_view bytes, std::uint64_t so_far = 0);
 
 }  // namespace winnow

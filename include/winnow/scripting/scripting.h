@@ -30,6 +30,7 @@ class Scripting : Pinned {
   // Null if it was never used.
   const ScriptCache* scripts_if_any() const { return scripts_.get(); }
   const FunctionStore* functions_if_any() const { return functions_.get(); }
+  std::vector<std::string_view> library_sources() const;
   void flush(Kind kind) { kind == Kind::Eval ? scripts_.reset() : functions_.reset(); }
 
   // The call's words from the fourth on are `key_count` keys and then the arguments.

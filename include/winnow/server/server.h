@@ -10,6 +10,7 @@
 #include "winnow/engine/engine.h"
 #include "winnow/server/listener.h"
 #include "winnow/server/tls.h"
+#include "winnow/server/workers.h"
 
 namespace winnow {
 
@@ -22,14 +23,20 @@ class Server final : private Host {
   Server(const Settings& settings, const Origin& origin);
 
   Status listen();
-  // Returns after SHUTDOWN, SIGTERM or SIGINT.
-  void run();
+  // Calls `ready` once the data is loaded. Returns after SHUTDOWN, SIGTERM or SIGINT, or if it cannot be loaded.
+  Status run(std::function<void()> ready);
   void stop_listening();
 
  private:
   std::optional<Refusal> apply(const Settings& current, Settings& next) override;
+  void loaded(Status outcome) override;
   void shut_down() override;
-  bool poll() override;
+  void poll() override;
+  std::unique_ptr<Worker> make_worker() override { return workers_.make(); }
+  Result<std::unique_ptr<Link>> dial(const Destination& destination) override;
+  bool await(Link& link, bool wants_to_write, Millis timeout) override;
+
+  void await_signal();
 
   Status listen_on_tcp_as(const ListenSettings& settings);
   std::shared_ptr<Listener> start_listener(Descriptor socket, bool is_tls);
@@ -43,6 +50,7 @@ class Server final : private Host {
 
   SystemClock clock_;
   LocalFileSystem files_;
+  Workers workers_;
   Engine engine_;
   asio::io_context io_{1};
   asio::posix::stream_descriptor poll_set_;
@@ -52,6 +60,8 @@ class Server final : private Host {
   std::vector<std::shared_ptr<Listener>> tcp_listeners_;
   std::shared_ptr<Listener> unix_listener_;
   std::filesystem::path unix_socket_path_;
+  std::function<void()> ready_;
+  Status outcome_;
   bool sleeping_ = false;
 
   bool stopping_ = false;

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "winnow/base/clock.h"
 #include "winnow/base/descriptor.h"
 #include "winnow/engine/link.h"
 
@@ -22,6 +23,9 @@ class SocketLink : public Link {
     readable_ |= (events & EPOLLIN) != 0 || ending_;
     writable_ |= (events & (EPOLLOUT | EPOLLHUP | EPOLLERR)) != 0;
   }
+
+  // For a socket that nothing watches. Blocks until there is an event to note, and returns false if none comes.
+  bool await(bool wants_to_write, Millis timeout);
 
   bool readable() const override { return readable_; }
   bool writable() const override { return writable_; }

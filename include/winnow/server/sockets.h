@@ -6,13 +6,16 @@
 #include "winnow/base/descriptor.h"
 #include "winnow/base/status.h"
 #include "winnow/config/settings.h"
-#include "winnow/engine/link.h"
+#include "winnow/engine/host.h"
 
 namespace winnow {
 
 // Listening sockets. A failure's message names the address and the cause.
 Result<std::vector<Descriptor>> listen_on_tcp(const ListenSettings& settings);
 Result<Descriptor> listen_on_unix_socket(const ListenSettings& settings);
+
+// Waits only for the name to be resolved.
+Result<Descriptor> start_connecting(const Destination& destination, int keepalive_seconds);
 
 // Sets the options of a socket that was just accepted, and says who is behind it.
 Peer prepare_connection(const Descriptor& socket, int keepalive_seconds);

@@ -46,6 +46,7 @@ struct Delivery {
   Millis time;
   std::int64_t count;
 
+  bool operator==(const Delivery&) const = default;
   std::int64_t one_more() const { return count + (count < std::numeric_limits<std::int64_t>::max() ? 1 : 0); }
   static Delivery in(std::string_view bytes) { return load<Delivery>(bytes.data()); }
 };

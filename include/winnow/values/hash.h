@@ -1,8 +1,14 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "winnow/values/record_map.h"
 
 namespace winnow {
+
+// The latest deadline that a command may give to a field.
+inline constexpr Millis kLatestFieldUnixTime = (Millis{1} << 46) - 1;
 
 class HashView : public RecordMap {
  public:
@@ -41,8 +47,8 @@ class Hash {
 
   // The field must exist. kNoDeadline removes its TTL.
   void set_deadline(std::string_view field, Millis deadline);
-  // Erases up to `most` of the fields whose deadline is before `now`, and returns how many.
-  std::size_t erase_due(Millis now, std::size_t most);
+  // Erases up to `most` of the fields whose deadline is before `now`, and returns their names.
+  std::vector<std::string> erase_due(Millis now, std::size_t most);
 
  private:
   ValueCell& cell_;

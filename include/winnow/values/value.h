@@ -104,6 +104,8 @@ bool is_emptied(Value value);
 
 // The heap bytes that the value owns beyond its payload.
 std::size_t owned_bytes(Value value);
+// Tells a value that owns memory from all others, for as long as it is not edited.
+inline const void* owned_address(Value value) { return load<const void*>(value.payload.data()); }
 // All at once, however many they are.
 void release_owned(Value value, Heap& heap);
 // Fills an empty cell with an independent copy.
@@ -121,7 +123,10 @@ class DetachedValue final : public ValueCell, Pinned {
     return T(*this);
   }
   // Call when something else has taken over what it owns.
-  void disown() { encoding_ = Encoding::Text; }
+  void disown() {
+    encoding_ = Encoding::Text;
+    payload_.clear();
+  }
 
   Value value() const override { return {encoding_, payload_}; }
   const ValueContext& context() const override { return context_; }

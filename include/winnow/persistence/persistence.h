@@ -1,0 +1,61 @@
+#pragma once
+
+#include "winnow/persistence/aof.h"
+#include "winnow/persistence/dump_file.h"
+#include "winnow/persistence/loader.h"
+
+namespace winnow {
+
+// All that keeps the data on disk. It chooses what to load at the start, and says when commands have to wait or fail.
+class Persistence : Pinned {
+  Disk disk_;
+
+ public:
+  Persistence(const Settings& settings, Cache& cache, CommandSink& sink, Disk disk);
+  ~Persistence();
+
+  // Claims the files and begins to load them. Unless that fails, `loaded` is called later or at once.
+  Status start(std::function<void(Status)> loaded);
+
+  struct Refusal {
+    std::string_view setting;
+    std::string cause;
+  };
+  // Claims the files that `next` needs.
+  std::optional<Refusal> prepare_for(const Settings& next);
+
+  // Call at every turn of the loop. It begins no snapshot unasked while the server `is_stopping`.
+  void advance(bool is_stopping);
+
+  bool is_loading() const { return loader.pending(); }
+  // False if none of the rest matters to commands.
+  bool is_in_the_way() const { return is_troubled_ || cache_.keyspace.saver() != nullptr; }
+  // While the disk is behind.
+  bool holds_writers() const { return is_aof_behind_ || snapshot.is_backed_up(); }
+  // The error that writes get, if any.
+  Status check_writable() const;
+
+  Journal journal;
+  Snapshot snapshot;
+  DumpFile dump;
+  Aof aof;
+  Loader loader;
+
+ private:
+  Result<Loader::Plan> choose_files();
+  Status add_source(Loader::Plan& plan, const std::string& path, bool is_needed);
+  Status finish_start(bool was_aof_loaded);
+  DumpFile::AuxWriter aux_fields_for_dump() const;
+
+  const Settings& settings_;
+  Cache& cache_;
+  bool is_troubled_ = false;
+  bool is_aof_behind_ = false;
+  bool awaits_first_base_ = false;
+  // With the first, the data as it was loaded; with the second, as it is from then on, has changes that the
+  // append-only file lacks.
+  bool dump_outdates_aof_ = false;
+  std::uint64_t changes_in_aof_ = 0;
+};
+
+}  // namespace winnow
