@@ -40,7 +40,7 @@ find_path(lua_headers lua.hpp PATH_SUFFIXES lua5.1 REQUIRED)
 find_library(lua NAMES liblua5.1-c++.a lua5.1-c++ REQUIRED)
 
 # Each layer is a folder of src/ and include/winnow/, and uses only the layers before it.
-set(layers base memory containers values keyspace eviction resp config persistence engine scripting commands server)
+set(layers base memory containers values keyspace eviction resp config persistence engine scripting replication commands server)
 
 set(previous fmt::fmt)
 foreach(layer IN LISTS layers)

@@ -15,7 +15,7 @@ file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(winnow-bench ${bench_sources})
 target_link_libraries(winnow-bench PRIVATE winnow_harness)
 
-file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp engine/*.cpp persistence/*.cpp commands/*.cpp server/*.cpp)
+file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp engine/*.cpp persistence/*.cpp replication/*.cpp commands/*.cpp server/*.cpp)
 add_executable(winnow-tests ${test_sources})
 target_link_libraries(winnow-tests PRIVATE winnow_commands winnow_harness GTest::gmock_main)
 # The tests' own code need not be fast, and GoogleTest's headers are slow to read and to optimise.

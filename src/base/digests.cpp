@@ -24,6 +24,13 @@ std::string sha1_of(std::string_view bytes) { return hex_digest(EVP_sha1(), byte
 
 std::string sha256_of(std::string_view bytes) { return hex_digest(EVP_sha256(), bytes); }
 
+std::string random_id(const std::function<std::uint64_t()>& entropy) {
+  constexpr std::size_t kDigits = 40;
+  std::string id;
+  while (id.size() < kDigits) id += fmt::format("{:016x}", entropy());
+  return id.substr(0, kDigits);
+}
+
 std::string secret_hex_digits(std::size_t count) {
   std::vector<unsigned char> bytes((count + 1) / 2);
   if (RAND_bytes(bytes.data(), static_cast<int>(bytes.size())) != 1)

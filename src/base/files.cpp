@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <system_error>
 
+#include "winnow/base/bytes.h"
 #include "winnow/base/descriptor.h"
 #include "winnow/base/hash.h"
 #include "winnow/base/process.h"
@@ -27,6 +28,26 @@ Status sync_folder_of(const std::string& path) {
   const Descriptor folder = open_folder_of(path);
   return folder ? status_of(::fsync(folder.get())) : last_system_error();
 }
+
+class LocalMapping final : public MappedFile {
+ public:
+  LocalMapping(void* start, std::size_t size) : start_(start), size_(size) {}
+  ~LocalMapping() override { ::munmap(start_, size_); }
+
+  std::string_view bytes() const override { return {static_cast<const char*>(start_), size_}; }
+  void release_before(std::size_t offset) override {
+    const std::size_t end = offset - offset % system_page_size();
+    if (end < released_) released_ = 0;  // It is being read again.
+    if (end < released_ + kMiB) return;
+    ::madvise(static_cast<char*>(start_) + released_, end - released_, MADV_DONTNEED);
+    released_ = end;
+  }
+
+ private:
+  void* start_;
+  std::size_t size_;
+  std::size_t released_ = 0;
+};
 
 class LocalFile final : public File {
  public:
@@ -48,6 +69,15 @@ class LocalFile final : public File {
     return size == std::ssize(room) ? Status() : ErrorText{"The file ends too soon"};
   }
 
+  Result<std::unique_ptr<MappedFile>> map() override {
+    const off_t end = ::lseek(file_.get(), 0, SEEK_END);
+    const auto size = static_cast<std::size_t>(end);
+    void* start = end <= 0 ? nullptr : ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file_.get(), 0);
+    if (end < 0 || start == MAP_FAILED) return last_system_error();
+    ::madvise(start, size, MADV_SEQUENTIAL);
+    return std::unique_ptr<MappedFile>(std::make_unique<LocalMapping>(start, size));
+  }
+
   Status truncate(std::uint64_t size) override { return status_of(::ftruncate(file_.get(), static_cast<off_t>(size))); }
   Status sync() override { return status_of(::fdatasync(file_.get())); }
 
@@ -57,21 +87,6 @@ class LocalFile final : public File {
 
  private:
   Descriptor file_;
-};
-
-class LocalMapping final : public MappedFile {
- public:
-  LocalMapping(void* start, std::size_t size) : start_(start), size_(size) {}
-  ~LocalMapping() override { ::munmap(start_, size_); }
-
-  std::string_view bytes() const override { return {static_cast<const char*>(start_), size_}; }
-  void release_before(std::size_t offset) override {
-    ::madvise(start_, offset - offset % system_page_size(), MADV_DONTNEED);
-  }
-
- private:
-  void* start_;
-  std::size_t size_;
 };
 
 struct LocalClaim final : PathClaim {
@@ -129,22 +144,18 @@ std::vector<std::string> LocalFileSystem::matching(const std::string& pattern) {
 }
 
 Result<std::shared_ptr<File>> LocalFileSystem::open(const std::string& path, Opening opening) {
-  Descriptor file(::open(path.c_str(), O_RDWR | O_CLOEXEC | (opening == Opening::Empty ? O_CREAT | O_TRUNC : 0), 0644));
+  constexpr int kModes[] = {O_RDONLY, O_RDWR, O_RDWR | O_CREAT | O_TRUNC};
+  Descriptor file(::open(path.c_str(), kModes[static_cast<std::size_t>(opening)] | O_CLOEXEC, 0644));
   if (!file) return last_system_error();
   return std::shared_ptr<File>(std::make_shared<LocalFile>(std::move(file)));
 }
 
-Result<std::unique_ptr<MappedFile>> LocalFileSystem::map(const std::string& path) {
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  struct stat facts{};
-  if (!file || ::fstat(file.get(), &facts) != 0) return last_system_error();
-  if (!S_ISREG(facts.st_mode)) return ErrorText{"Not a regular file"};
-
-  const auto size = static_cast<std::size_t>(facts.st_size);
-  void* start = size == 0 ? nullptr : ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
-  if (start == MAP_FAILED) return last_system_error();
-  ::madvise(start, size, MADV_SEQUENTIAL);
-  return std::unique_ptr<MappedFile>(std::make_unique<LocalMapping>(start, size));
+Result<std::shared_ptr<File>> LocalFileSystem::open_nameless(const std::string& folder) {
+  std::string path = path_in(folder, "winnow-XXXXXX");
+  Descriptor file(::mkostemp(path.data(), O_CLOEXEC));
+  if (!file) return last_system_error();
+  remove(path);
+  return std::shared_ptr<File>(std::make_shared<LocalFile>(std::move(file)));
 }
 
 Result<std::optional<std::uint64_t>> LocalFileSystem::size_of(const std::string& path) {

@@ -38,10 +38,16 @@ struct ClientFilter {
     return selected;
   }
 
+  bool is_of_type(const Client& client) const {
+    if (client.kind == Client::Kind::Primary) return type == "master";
+    if (client.kind == Client::Kind::Replica) return type == "replica" || type == "slave";
+    return type == (client.subscriptions == nullptr ? "normal" : "pubsub");
+  }
+
   bool matches(const Client& client, Nanos now) const {
-    return &client != spared && client.state != Client::State::Killed &&
-           (!type || type == (client.subscriptions == nullptr ? "normal" : "pubsub")) &&
-           (user == nullptr || user == client.user) && (!address || address == client.peer.address) &&
+    return &client != spared && client.state != Client::State::Killed && (!type || is_of_type(client)) &&
+           (user == nullptr || (user == client.user && client.kind != Client::Kind::Primary)) &&
+           (!address || address == client.peer.address) &&
            (!local_address || local_address == client.peer.local_address) &&
            (now - client.created) / kSecond >= least_age.value_or(0);
   }

@@ -8,7 +8,7 @@
 #include "winnow/commands/subcommands.h"
 #include "winnow/config/rewriter.h"
 #include "winnow/config/setting_table.h"
-#include "winnow/engine/engine.h"
+#include "winnow/replication/replication.h"
 
 namespace winnow {
 namespace {
@@ -106,6 +106,7 @@ Status config_set(Call& call) {
   const bool starts_aof = next.aof.is_on && !call.engine().settings.aof.is_on;
   if (const auto refusal = call.engine().change_settings(std::move(next)))
     return config_set_failed(refusal->setting, refusal->cause);
+  Replication::of(call.engine()).update_standing();
   if (sets("requirepass")) call.engine().users.set_default_password(call.engine().settings.access.password);
   return starts_aof ? reply_when_aof_is_whole(call) : call.reply().ok();
 }

@@ -141,7 +141,7 @@ Status hello(Call& call) {
   reply.field("proto").integer(static_cast<int>(client.protocol));
   reply.field("id").integer(client.id);
   reply.field("mode").bulk("standalone");
-  reply.field("role").bulk("master");
+  reply.field("role").bulk(call.engine().standing.is_replica ? "replica" : "master");
   return reply.field("modules").array(0);
 }
 

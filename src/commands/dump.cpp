@@ -3,8 +3,9 @@
 #include "winnow/commands/deadlines.h"
 #include "winnow/commands/effects.h"
 #include "winnow/commands/families.h"
-#include "winnow/engine/engine.h"
+#include "winnow/commands/string_growth.h"
 #include "winnow/persistence/payload.h"
+#include "winnow/values/hash.h"
 
 namespace winnow {
 namespace {
@@ -68,6 +69,15 @@ void restate_restore(const Call& call, const WriteKey& key) {
     restate_deadline(call, key);
     return;
   }
+  // Redis and Valkey have no form in common for a payload with TTLs on fields.
+  if (!key.holds_other_than<Hash>() && key.view<Hash>()->earliest_deadline() != kNoDeadline) {
+    std::vector<std::string_view> fields;
+    key.view<Hash>()->for_each([&](const Record& field) { fields.push_back(field.first); });
+    restate(call, {"DEL", key.name()});
+    restate_fields(call, key, fields, 1, FieldChange::OfValuesToo);
+    restate_deadline(call, key);
+    return;
+  }
   const Millis unix_time = key.deadline() == kNoDeadline ? 0 : std::max<Millis>(call.time().to_unix(key.deadline()), 1);
   restate(call, {"RESTORE", key.name(), IntegerText(unix_time).view(),
                  dump_value(key.peek()->value(), call.engine().settings.snapshots, call.time()), "REPLACE", "ABSTTL"});
@@ -82,9 +92,7 @@ Status restore(Call& call) {
   if (!deadline) return deadline.error();
 
   DetachedValue value(call.keyspace().context());
-  if (Status read = restore_value(call.arg(3), call.engine().settings.protocol.max_bulk_length, call.time(), value);
-      !read)
-    return read;
+  if (Status read = restore_value(call.arg(3), longest_string(call), call.time(), value); !read) return read;
   if (*deadline == kNoDeadline || !call.keyspace().has_passed(*deadline)) {
     const Usage usage = call.engine().cache.usage.restored(options->idle_seconds.value_or(0), options->frequency);
     key.adopt(value, *deadline, usage, {"restore", 'g'});

@@ -52,6 +52,8 @@ std::vector<Family> all_families() {
       latency_commands(),
       server_commands(),
       persistence_commands(),
+      replication_commands(),
+      wait_commands(),
       standalone_commands(),
       acl_commands(),
   };

@@ -1,6 +1,7 @@
 #include "winnow/base/glob.h"
 #include "winnow/commands/families.h"
 #include "winnow/commands/scripts.h"
+#include "winnow/commands/string_growth.h"
 #include "winnow/commands/subcommands.h"
 #include "winnow/persistence/payload.h"
 
@@ -30,7 +31,7 @@ constexpr Command fcall_command(std::string_view name, bool may_write, std::stri
 Status load_libraries(const Call& call, const std::vector<std::string>& sources, FunctionStore::Policy policy) {
   Status loaded =
       call.engine().settings.scripts.is_enabled ? functions_of(call).load(sources, policy) : kScriptingIsOff;
-  if (loaded) call.changes().count_other_change();
+  if (loaded) call.changes().count_other_changes(1);
   return loaded;
 }
 
@@ -46,7 +47,7 @@ Status function_load(Call& call) {
 
 Status function_delete(Call& call) {
   if (!functions_of(call).remove(call.arg(2))) return ErrorText{"ERR Library not found"};
-  call.changes().count_other_change();
+  call.changes().count_other_changes(1);
   return call.reply().ok();
 }
 
@@ -54,7 +55,7 @@ Status function_flush(Call& call) {
   if (call.arg_count() > 3) return errors::bad_subcommand(call.words());
   if (!is_flush_mode(call.args_from(2))) return ErrorText{"ERR FUNCTION FLUSH only supports SYNC|ASYNC option"};
   Scripting::of(call.engine()).flush(Scripting::Kind::Function);
-  call.changes().count_other_change();
+  call.changes().count_other_changes(1);
   return call.reply().ok();
 }
 
@@ -141,8 +142,7 @@ Status function_restore(Call& call) {
   else if (!args.done() && !args.accept("APPEND"))
     return ErrorText{"ERR Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE."};
 
-  Result<std::vector<std::string>> sources =
-      restore_libraries(call.arg(2), call.engine().settings.protocol.max_bulk_length);
+  Result<std::vector<std::string>> sources = restore_libraries(call.arg(2), longest_string(call));
   if (!sources) return sources.error();
   // Redis words this clash otherwise for RESTORE than for LOAD.
   for (const std::string& source : *sources) {

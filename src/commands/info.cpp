@@ -7,37 +7,15 @@
 
 #include "winnow/base/process.h"
 #include "winnow/commands/families.h"
+#include "winnow/commands/info_text.h"
 #include "winnow/engine/engine.h"
 #include "winnow/engine/identity.h"
 #include "winnow/engine/memory_report.h"
+#include "winnow/replication/replication.h"
 #include "winnow/scripting/scripting.h"
 
 namespace winnow {
 namespace {
-
-class InfoText {
- public:
-  void heading(std::string_view title) { text_ += fmt::format("{}# {}\r\n", text_.empty() ? "" : "\r\n", title); }
-
-  template <typename T>
-  void field(std::string_view name, const T& value) {
-    std::string line = fmt::format("{}:{}", name, value);
-    std::ranges::replace_if(line, [](char c) { return c == '\r' || c == '\n'; }, ' ');
-    text_ += line + "\r\n";
-  }
-  void flag(std::string_view name, bool value) { field(name, value ? 1 : 0); }
-  void decimal(std::string_view name, double value) { field(name, fmt::format("{:.2f}", value)); }
-  void percent(std::string_view name, double share) { field(name, fmt::format("{:.2f}%", 100 * share)); }
-  void bytes(std::string_view name, std::uint64_t value) {
-    field(name, value);
-    field(fmt::format("{}_human", name), format_bytes(value));
-  }
-
-  const std::string& text() const { return text_; }
-
- private:
-  std::string text_;
-};
 
 void info_server(Engine& engine, InfoText& info) {
   utsname system{};
@@ -63,7 +41,7 @@ void info_server(Engine& engine, InfoText& info) {
 }
 
 void info_clients(Engine& engine, InfoText& info) {
-  info.field("connected_clients", engine.clients.all().size());
+  info.field("connected_clients", engine.clients.all().size() - Replication::of(engine).replicas.all().size());
   info.field("maxclients", engine.settings.clients.max_clients);
   info.field("blocked_clients", engine.waits.size() + engine.pause.held_count());
   info.field("tracking_clients", engine.tracking.client_count());
@@ -114,63 +92,12 @@ void info_memory(Engine& engine, InfoText& info) {
   info.field("mem_fragmentation_bytes", excess(memory.resident, memory.used));
   info_script_memory(engine, info);
   info.field("mem_not_counted_for_evict", 0);
+  info.field("mem_replication_backlog", Replication::of(engine).history.backlog.memory_bytes());
   info.field("mem_clients_normal", memory.clients);
   info.field("mem_allocator", "winnow");
   info.flag("active_defrag_running", engine.cache.compactor.is_compacting());
   info.field("lazyfree_pending_objects", engine.cache.keyspace.lazy_free().pending_objects());
   info.field("lazyfreed_objects", engine.cache.keyspace.lazy_free().freed_objects());
-}
-
-void info_loading(Engine& engine, InfoText& info) {
-  const Loader& loader = engine.persistence.loader;
-  const Nanos elapsed = engine.time.steady() - loader.began();
-  const double share = ratio(loader.loaded_bytes(), loader.total_bytes());
-  info.field("loading_start_time", (engine.time.unix_nanos() - elapsed) / kSecond);
-  info.field("loading_total_bytes", loader.total_bytes());
-  info.field("loading_loaded_bytes", loader.loaded_bytes());
-  info.decimal("loading_loaded_perc", 100 * share);
-  info.field("loading_eta_seconds",
-             share == 0 ? 1 : std::llround(static_cast<double>(elapsed) / kSecond * (1 / share - 1)));
-}
-
-void info_persistence(Engine& engine, InfoText& info) {
-  const auto seconds = [](std::optional<Nanos> duration) { return duration ? *duration / kSecond : -1; };
-  const auto status = [](bool is_ok) { return is_ok ? "ok" : "err"; };
-  const Persistence& persistence = engine.persistence;
-  info.flag("loading", persistence.is_loading());
-  info.flag("async_loading", false);
-  info.field("current_save_keys_processed", persistence.snapshot.saved_key_count());
-  info.field("current_save_keys_total", persistence.snapshot.key_count());
-
-  const DumpFile& dump = persistence.dump;
-  info.field("rdb_changes_since_last_save", dump.unsaved_changes());
-  info.flag("rdb_bgsave_in_progress", dump.is_in_progress());
-  info.field("rdb_last_save_time", dump.last_save_unix_seconds());
-  info.field("rdb_last_bgsave_status", status(dump.attempts().failures() == 0));
-  info.field("rdb_last_bgsave_time_sec", seconds(dump.attempts().last_duration()));
-  info.field("rdb_current_bgsave_time_sec", seconds(dump.attempts().duration_so_far()));
-  info.field("rdb_saves", dump.attempts().begun());
-  info.field("rdb_last_load_keys_expired", persistence.loader.dropped_keys());
-  info.field("rdb_last_load_keys_loaded", persistence.loader.loaded_keys());
-
-  const Aof& aof = persistence.aof;
-  const bool is_next = aof.is_rewrite_waiting() && persistence.snapshot.is_idle();
-  info.flag("aof_enabled", engine.settings.aof.is_on);
-  info.flag("aof_rewrite_in_progress", aof.rewrites().is_running() || is_next);
-  info.flag("aof_rewrite_scheduled", aof.is_rewrite_waiting() && !is_next);
-  info.field("aof_last_rewrite_time_sec", seconds(aof.rewrites().last_duration()));
-  info.field("aof_current_rewrite_time_sec", seconds(aof.rewrites().duration_so_far()));
-  info.field("aof_last_bgrewrite_status", status(aof.rewrites().failures() == 0));
-  info.field("aof_rewrites", aof.rewrites().begun());
-  info.field("aof_rewrites_consecutive_failures", aof.rewrites().failures());
-  info.field("aof_last_write_status", status(aof.log().error().empty()));
-  if (engine.settings.aof.is_on) {
-    info.field("aof_current_size", aof.size());
-    info.field("aof_base_size", aof.size_after_rewrite());
-    info.field("aof_buffer_length", aof.log().backlog());
-    info.flag("aof_pending_bio_fsync", aof.log().is_syncing());
-  }
-  if (persistence.is_loading()) info_loading(engine, info);
 }
 
 void info_stats(Engine& engine, InfoText& info) {
@@ -184,7 +111,12 @@ void info_stats(Engine& engine, InfoText& info) {
   info.field("total_net_output_bytes", server.bytes_out);
   info.decimal("instantaneous_input_kbps", rates.bytes_in / kKiB);
   info.decimal("instantaneous_output_kbps", rates.bytes_out / kKiB);
+  info.field("total_net_repl_input_bytes", server.replication_bytes_in);
+  info.field("total_net_repl_output_bytes", server.replication_bytes_out);
   info.field("rejected_connections", server.rejected_connections);
+  info.field("sync_full", server.full_syncs);
+  info.field("sync_partial_ok", server.partial_syncs);
+  info.field("sync_partial_err", server.refused_partial_syncs);
   info.field("expired_subkeys", keys.expired_fields);
   info.field("expired_keys", keys.expired_keys);
   info.field("expire_lag_ms", engine.cache.expiry.lag());
@@ -210,12 +142,6 @@ void info_stats(Engine& engine, InfoText& info) {
   constexpr std::string_view kDenied[] = {"cmd", "key", "auth", "channel"};
   for (std::size_t kind = 0; kind < std::size(kDenied); ++kind)
     info.field(fmt::format("acl_access_denied_{}", kDenied[kind]), server.denials[kind]);
-}
-
-void info_replication(Engine& /*engine*/, InfoText& info) {
-  info.field("role", "master");
-  info.field("connected_slaves", 0);
-  info.field("master_repl_offset", 0);
 }
 
 void info_cpu(Engine& /*engine*/, InfoText& info) {

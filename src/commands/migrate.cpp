@@ -82,7 +82,7 @@ Status migrate(Call& call) {
   if (keys.empty()) return call.reply().simple("NOKEY");
 
   const auto send = [&](const ByteBuffer& requests, std::size_t count, std::vector<std::string>& replies) {
-    const Destination destination{std::string(call.arg(1)), options->port};
+    const Destination destination{{std::string(call.arg(1)), options->port}, call.engine().settings.tls.for_migration};
     return call.engine().courier.run(
         {destination, quote_words(options->login), requests.view(), count, options->timeout}, replies);
   };

@@ -48,6 +48,10 @@ Status unsubscribe(Call& call) {
 
 template <Topic Kind>
 Status publish(Call& call) {
+  if (has(call.client().journaled_for, Readers::Replicas)) {
+    const std::array<std::string_view, 3> words = {call.command().name, call.arg(1), call.arg(2)};
+    call.engine().persistence.journal.record(call.client().database, words, Readers::Replicas);
+  }
   return call.reply().integer(call.engine().pubsub.publish(Kind, call.arg(1), call.arg(2)));
 }
 

@@ -63,7 +63,7 @@ std::optional<std::string_view> follow_pattern(const Call& call, std::string_vie
       fmt::format("{}{}{}", pattern.substr(0, star), element, has_field ? suffix.substr(0, arrow) : suffix);
   const Entry* entry = call.read(call.key(name));
   if (entry == nullptr || entry->type() != (has_field ? Type::Hash : Type::String)) return std::nullopt;
-  return has_field ? Hash::view(entry->value()).find(suffix.substr(arrow + 2)) : String::view(entry->value());
+  return has_field ? call.view_of<Hash>(*entry).find(suffix.substr(arrow + 2)) : String::view(entry->value());
 }
 
 // If they are not to be sorted, only those within the limit.
@@ -166,8 +166,20 @@ Status sort_key(Call& call) {
       else call.reply().bulk_or_null(text);
     }
   }
-  return options->destination ? store_result(call, *options->destination, result, list.size(), {"sortstore", 'l'})
-                              : Status();
+  if (!options->destination) return {};
+
+  // Redis leaves the order of equal weights open.
+  const bool is_restated = is_journaled(call) && options->by && options->by_text;
+  std::vector<std::string> stored;
+  if (is_restated)
+    list.view().for_each({0, list.size()}, Direction::Forwards,
+                         [&](std::string_view item) { stored.emplace_back(item); });
+  Status outcome = store_result(call, *options->destination, result, list.size(), {"sortstore", 'l'});
+  if (is_restated) {
+    restate(call, {"DEL", *options->destination});
+    restate_for_each(call, {"RPUSH", *options->destination}, stored);
+  }
+  return outcome;
 }
 
 constexpr Command kSort{

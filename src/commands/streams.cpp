@@ -39,7 +39,9 @@ struct Trim {
     return true;
   }
 
-  Status check(bool is_needed) const {
+  Status check(const Call& call, bool is_needed) {
+    // Redis logs a rough trim as an exact one, but leaves its LIMIT in.
+    if (call.keyspace().is_replaying && !is_rough) limit.reset();
     if (limit > 0 && !is_given())
       return ErrorText{"ERR syntax error, LIMIT cannot be used without specifying a trimming strategy"};
     if (is_needed && !is_given()) return ErrorText{"ERR syntax error, XTRIM must be called with a trimming strategy"};
@@ -135,7 +137,7 @@ Status xadd(Call& call) {
   const NewId new_id = args.done() ? NewId() : NewId::take(args);
   const Words fields = args.take(args.remaining());
   if (Status parsed = args.finish(); !parsed) return parsed;
-  if (Status checked = trim.check(false); !checked) return checked;
+  if (Status checked = trim.check(call, false); !checked) return checked;
   if (fields.empty() || fields.size() % 2 != 0) return errors::wrong_arity(call.command().name);
   if (new_id.time == 0U && new_id.sequence == 0U)
     return ErrorText{"ERR The ID specified in XADD must be greater than 0-0"};
@@ -180,7 +182,7 @@ Status xtrim(Call& call) {
   while (trim.accept(args)) {
   }
   if (Status parsed = args.finish(); !parsed) return parsed;
-  if (Status checked = trim.check(true); !checked) return checked;
+  if (Status checked = trim.check(call, true); !checked) return checked;
   Result<WriteKey> key = call.write<Stream>(call.arg(1));
   if (!key) return key.error();
   return call.reply().integer(key->exists() ? trim.apply(call, *key) : 0);

@@ -63,15 +63,10 @@ constexpr Known kInertSwitches[] = {
     {"repl-disable-tcp-nodelay", "no"},
     {"repl-diskless-sync", "yes"},
     {"repl-mptcp", "no"},
-    {"replica-announced", "yes"},
     {"replica-ignore-disk-write-errors", "no"},
     {"replica-ignore-maxmemory slave-ignore-maxmemory", "yes"},
     {"replica-lazy-flush slave-lazy-flush", "no"},
-    {"replica-read-only slave-read-only", "yes"},
-    {"replica-serve-stale-data slave-serve-stale-data", "yes"},
     {"set-proc-title", "yes"},
-    {"tls-cluster", "no"},
-    {"tls-replication", "no"},
     {"vset-force-single-threaded-execution", "no"},
 };
 
@@ -113,18 +108,11 @@ constexpr Known kInertNumbers[] = {
     {"max-new-connections-per-cycle", "10"},
     {"max-new-tls-connections-per-cycle", "1"},
     {"maxmemory-eviction-tenacity", "10"},
-    {"min-replicas-max-lag min-slaves-max-lag", "10"},
     {"prefetch-batch-max-size", "16"},
     {"rdma-completion-vector", "-1"},
     {"rdma-rx-size", "1048576"},
-    {"repl-backlog-ttl", "3600"},
     {"repl-diskless-sync-delay", "5"},
     {"repl-diskless-sync-max-replicas", "0"},
-    {"repl-ping-replica-period repl-ping-slave-period", "10"},
-    {"repl-timeout", "60"},
-    {"replica-announce-port slave-announce-port", "0"},
-    {"replica-priority slave-priority", "100"},
-    {"shutdown-timeout", "10"},
     {"slot-migration-max-failover-repl-bytes", "0"},
     {"stream-idmp-duration", "100"},
     {"stream-idmp-maxsize", "100"},
@@ -132,13 +120,9 @@ constexpr Known kInertNumbers[] = {
 };
 
 constexpr Known kInertSizes[] = {
-    {"active-defrag-ignore-bytes", "104857600"},
-    {"aof-load-corrupt-tail-max-size", "0"},
-    {"cluster-link-sendbuf-limit", "0"},
-    {"cluster-slot-migration-handoff-max-lag-bytes", "1048576"},
-    {"repl-backlog-size", "1048576"},
-    {"replica-full-sync-buffer-limit", "0"},
-    {"stream-node-max-bytes", "4096"},
+    {"active-defrag-ignore-bytes", "104857600"}, {"aof-load-corrupt-tail-max-size", "0"},
+    {"cluster-link-sendbuf-limit", "0"},         {"cluster-slot-migration-handoff-max-lag-bytes", "1048576"},
+    {"replica-full-sync-buffer-limit", "0"},     {"stream-node-max-bytes", "4096"},
 };
 
 constexpr Known kInertTexts[] = {
@@ -159,16 +143,10 @@ constexpr Known kInertTexts[] = {
     {"locale-collate", ""},
     {"log-format", "legacy"},
     {"log-timestamp-format", "legacy"},
-    {"masterauth primaryauth", "", Trait::Secret},
-    {"masteruser primaryuser", "", Trait::Secret},
     {"oom-score-adj-values", "0 200 800", Trait::ManyWords},
     {"proc-title-template", "{title} {listen-addr} {server-mode}"},
     {"rdma-bind", "", Trait::ManyWords},
-    {"replica-announce-ip slave-announce-ip", ""},
     {"server-cpulist server_cpulist", ""},
-    {"tls-client-cert-file", ""},
-    {"tls-client-key-file", ""},
-    {"tls-client-key-file-pass", "", Trait::Secret},
 };
 
 // The first choice is the default.
@@ -209,11 +187,8 @@ Setting unsupported(const Known& known, std::string_view reason) {
 }
 
 std::vector<Setting> unsupported_settings() {
-  constexpr std::string_view kNoReplication = "Winnow has no replication";
   return {
-      unsupported({"replicaof slaveof", ""}, kNoReplication),
-      unsupported({"min-replicas-to-write min-slaves-to-write", "0"}, kNoReplication),
-      unsupported({"import-mode", "no"}, kNoReplication),
+      unsupported({"import-mode", "no"}, "Winnow has no import mode"),
       unsupported({"cluster-enabled", "no"}, "Winnow has no cluster mode"),
       unsupported({"tls-auth-clients-user", "off"}, "Winnow does not log clients in by their certificates"),
       unsupported({"rdma-port", "0"}, "Winnow has no RDMA"),

@@ -243,6 +243,21 @@ Format<std::vector<SavePoint>> save_points() {
   return {parse, print};
 }
 
+Format<std::optional<Address>> primary() {
+  const auto parse = [](std::string_view text, std::optional<Address>& value) -> Status {
+    const std::vector<std::string_view> words = split(text, ' ');
+    value.reset();
+    if (words.empty() || lowercase(join(words, " ")) == "no one") return {};
+    const std::optional<std::uint16_t> port = parse_digits<std::uint16_t>(words.back());
+    if (words.size() != 2 || !port || !is_host_name(words[0])) return ErrorText{"it takes a host, a space and a port"};
+    value = {std::string(words[0]), *port};
+    return {};
+  };
+  return {parse, [](const std::optional<Address>& value) {
+            return value ? fmt::format("{} {}", value->host, value->port) : "";
+          }};
+}
+
 Format<ShutdownOptions> shutdown_options() {
   const auto parse = [](std::string_view text, ShutdownOptions& value) -> Status {
     value = {};

@@ -148,6 +148,13 @@ void add_security_settings(std::vector<Setting>& table) {
            "The same as a folder, hashed by `openssl rehash`.")
       .add("tls-auth-clients", &TlsSettings::client_certificates, one_of<Demand>("no yes optional"),
            "Whether clients need a certificate: `yes`, `no` or `optional`.")
+      .add("tls-replication", &TlsSettings::for_replication, boolean(), "Connects to the primary by TLS.")
+      .add("tls-cluster", &TlsSettings::for_migration, boolean(), "Makes MIGRATE connect by TLS.")
+      .add("tls-client-cert-file", &TlsSettings::client_certificate_file, text(),
+           "The certificate for those two; empty for the server's own.")
+      .add("tls-client-key-file", &TlsSettings::client_key_file, text(), "Its private key.")
+      .add("tls-client-key-file-pass", &TlsSettings::client_key_password, text(), "That key's passphrase.",
+           Trait::Secret)
       .add("tls-protocols", &TlsSettings::protocols, text(), "The versions allowed; empty for `TLSv1.2 TLSv1.3`.",
            Trait::ManyWords)
       .add("tls-ciphers", &TlsSettings::ciphers, text(), "OpenSSL's cipher list up to TLS 1.2.")
@@ -185,6 +192,40 @@ void add_persistence_settings(std::vector<Setting>& table) {
            "It is not rewritten automatically while it is smaller than this.")
       .add("aof-load-truncated", &AofSettings::loads_truncated, boolean(),
            "Starts even if its last command or transaction is cut short.");
+}
+
+void add_replication_settings(std::vector<Setting>& table) {
+  using Own = ReplicationSettings;
+  Section(table, &Settings::replication)
+      .add("replicaof slaveof", &Own::primary, primary(), "The host and port of the primary to follow.",
+           Trait::Immutable | Trait::ManyWords | Trait::NeverEmpty)
+      .add("masteruser primaryuser", &Own::user, text(), "The user as which to log in there.", Trait::Secret)
+      .add("masterauth primaryauth", &Own::password, text(), "The password for that.", Trait::Secret)
+      .add("replica-read-only slave-read-only", &Own::is_read_only, boolean(), "Makes a replica refuse writes.")
+      .add("replica-serve-stale-data slave-serve-stale-data", &Own::serves_stale_data, boolean(),
+           "Lets a replica answer reads while its link is down.")
+      .add("replica-priority slave-priority", &Own::priority, integer(),
+           "Sentinel promotes the replica with the lowest, and never one with 0.")
+      .add("replica-announced", &Own::is_announced, boolean(), "Lets Sentinel tell clients of this replica.")
+      .add("replica-announce-ip slave-announce-ip", &Own::announced_host, text(),
+           "The address under which the primary lists this replica.")
+      .add("replica-announce-port slave-announce-port", &Own::announced_port, integer(0, 65535),
+           "The same for its port.")
+      .add("repl-timeout", &Own::timeout_seconds, integer(1), "Seconds of silence after which a link is closed.")
+      .add("repl-ping-replica-period repl-ping-slave-period", &Own::ping_seconds, integer(1),
+           "Seconds between a primary's signs of life.")
+      .add("repl-backlog-size", &Own::backlog_size, memory(1, kLargestSize),
+           "The latest changes that stay in memory for replicas that reconnect.")
+      .add("repl-backlog-ttl", &Own::backlog_seconds, integer(),
+           "Seconds without replicas after which a primary drops them; 0 for never.")
+      .add("repl-spool-size", &Own::spool_size, memory(0, kLargestSize),
+           "The most changes that wait on disk for a replica that is behind.")
+      .add("min-replicas-to-write min-slaves-to-write", &Own::least_replicas, integer(),
+           "A primary with fewer good replicas refuses writes.")
+      .add("min-replicas-max-lag min-slaves-max-lag", &Own::most_lag_seconds, integer(),
+           "A good replica has answered within so many seconds.")
+      .add("shutdown-timeout", &Own::shutdown_seconds, integer(),
+           "Seconds for which a shutdown waits for replicas to catch up.");
 }
 
 void add_operation_settings(std::vector<Setting>& table) {
@@ -235,6 +276,7 @@ std::vector<Setting> real_settings() {
   add_connection_settings(table);
   add_security_settings(table);
   add_persistence_settings(table);
+  add_replication_settings(table);
   add_operation_settings(table);
   return table;
 }

@@ -64,7 +64,10 @@ Status rewrite_config_file(const std::string& path, const std::string& start_dir
   if (!lines.empty() && !old_contents->ends_with('\n')) lines.back().text += line_break;
   for (const Setting& setting : all_settings()) {
     const std::string value = setting.print(settings);
-    if (value != setting.print(in_file)) put_line(lines, setting, lines_for(setting, value, line_break));
+    const bool needs_no_line =
+        value.empty() && has(setting.traits, Trait::NeverEmpty) && std::ranges::none_of(lines, &Line::is_include);
+    if (value != setting.print(in_file))
+      put_line(lines, setting, needs_no_line ? "" : lines_for(setting, value, line_break));
   }
 
   std::string contents;

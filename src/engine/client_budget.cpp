@@ -107,8 +107,10 @@ void ClientBudget::close_stalled_clients() {
 Client* ClientBudget::largest_stalled_client() const {
   Client* largest = nullptr;
   for (const auto& [client, last] : heavy_) {
-    const bool waits_for_server = client->output.empty() && client->awaits_budget;
-    if (client->no_evict || waits_for_server || time_.steady() - last.time < kStallTime) continue;
+    const bool waits_for_server = (client->output.empty() && client->awaits_budget) || client->awaits_aof;
+    if (client->no_evict || client->kind != Client::Kind::Normal || waits_for_server ||
+        time_.steady() - last.time < kStallTime)
+      continue;
     if (largest == nullptr || std::pair(client->held, client->id) > std::pair(largest->held, largest->id)) {
       largest = client;
     }

@@ -7,6 +7,7 @@ namespace {
 
 std::string flags_of(const Client& client) {
   std::string flags;
+  if (client.kind != Client::Kind::Normal) flags += client.kind == Client::Kind::Replica ? 'S' : 'M';
   if (client.is_monitor) flags += 'O';
   if (client.subscriptions != nullptr) flags += 'P';
   if (client.transaction != nullptr) flags += 'x';

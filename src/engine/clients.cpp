@@ -69,6 +69,7 @@ void Clients::step() {
 }
 
 void Clients::review(Client& client) {
+  if (client.kind != Client::Kind::Normal) return;
   enforce_output_limit(client);
   const Nanos timeout = settings_.idle_timeout_seconds * kSecond;
   const bool waits_for_server = client.state == Client::State::Waiting || client.awaits_budget || client.awaits_aof ||

@@ -10,7 +10,9 @@ Status Courier::run(const Errand& errand, std::vector<std::string>& replies) {
   // Any news on an idle connection is its end.
   if (link_ == nullptr || destination_ != errand.destination || credentials_ != errand.credentials ||
       host_.await(*link_, false, 0)) {
-    Result<std::unique_ptr<Link>> link = host_.dial(errand.destination);
+    const auto& [address, uses_tls] = errand.destination;
+    Result<std::string> number = host_.resolve(address.host);
+    Result<std::unique_ptr<Link>> link = number ? host_.dial({{*number, address.port}, uses_tls}) : number.error();
     if (!link) return fail("IOERR error or timeout connecting to the client: {}", link.message());
     link_ = std::move(*link);
     destination_ = errand.destination;

@@ -39,24 +39,16 @@ bool looks_like_http(std::string_view word) {
 }
 
 Status check_obstacles(const Engine& engine, const Command& command, Flag all_flags) {
-  if (engine.persistence.is_loading() && (!has(command.flags, Flag::Loading) || has(all_flags, Flag::Write)))
-    return ErrorText{"LOADING Redis is loading the dataset in memory"};
-  return has(all_flags, Flag::Write) ? engine.persistence.check_writable() : Status();
-}
-
-// Editing a big value that a snapshot has yet to write would mean writing all of it at once.
-bool are_keys_ready_for_edit(const Call& call) {
-  const auto is_ready = [&](const Key& key, Access access) {
-    Entry* entry = call.database().find(key);
-    const bool replaces = access == Access::Overwrite || access == Access::Remove || access == Access::Create;
-    return entry == nullptr || replaces || call.keyspace().is_ready_for_edit(call.database(), *entry);
+  // EXEC itself may run at any time, but not what it holds.
+  const auto needs_data = [&](Flag exemption) {
+    return !has(command.flags, exemption) || (command.name == "exec" && has(all_flags, Flag::Write | Flag::ReadOnly));
   };
-
-  const std::span<const KeySpec> specs = call.command().keys.all();
-  if (specs.size() == 1 && specs[0].last == 0 && !specs[0].counted && call.known_key().name.data() != nullptr)
-    return is_ready(call.known_key(), specs[0].narrowed == nullptr ? specs[0].access : specs[0].narrowed(call.words()));
-  return std::ranges::all_of(find_keys(call.command().keys, call.words()).value_or(std::vector<KeyUse>()),
-                             [&](const KeyUse& use) { return is_ready(call.key(call.arg(use.index)), use.access); });
+  if (engine.persistence.is_loading() &&
+      (needs_data(Flag::Loading) || (command.name == "exec" && has(all_flags, Flag::Admin))))
+    return ErrorText{"LOADING Redis is loading the dataset in memory"};
+  if (Status writable = has(all_flags, Flag::Write) ? engine.check_writable() : Status(); !writable) return writable;
+  return !engine.standing.stale_refusal.empty() && needs_data(Flag::Stale) ? ErrorText{engine.standing.stale_refusal}
+                                                                           : Status();
 }
 
 void apply_reply_mode(Client& client, std::size_t reply_start) {
@@ -165,7 +157,7 @@ std::optional<Progress> Dispatcher::execute_batch(Client& client, Nanos turn_end
   if (batch_reads_collections_ && is_usual_) {
     prefetch_elements();
     const bool has_fields_due = keyspace_.database(client.database).has_fields_due(engine_.time.now());
-    if (has_fields_due && !expire_fields_ahead(client, turn_end)) return Progress::Yielded;
+    if (has_fields_due && !keyspace_.is_frozen() && !expire_fields_ahead(client, turn_end)) return Progress::Yielded;
   }
 
   const std::size_t count = batch_.size();
@@ -202,8 +194,8 @@ inline std::optional<Progress> Dispatcher::execute(Client& client, const Request
     return std::nullopt;
   }
   client.last_command = request.command;
-  if (client.transaction != nullptr || client.subscriptions != nullptr || engine_.has_obstacles() ||
-      !client.user->is_unrestricted || !is_usual_) [[unlikely]]
+  if (client.transaction != nullptr || client.subscriptions != nullptr ||
+      engine_.has_obstacles_for(request.command->flags) || !client.user->is_unrestricted || !is_usual_) [[unlikely]]
     return execute_in_mode(client, request);
   return perform(client, request);
 }
@@ -234,11 +226,11 @@ inline std::optional<Progress> Dispatcher::execute(Client& client, const Request
     return std::nullopt;
   }
   Call call(engine_, client, executor.changes(), command, words_of(request), *request.key);
-  const bool matters = engine_.has_obstacles() || transaction != nullptr;
+  const bool matters = engine_.has_obstacles_for(command.flags) || transaction != nullptr;
   const Flag flags =
       matters && command.only_reads != nullptr && command.only_reads(call) ? Flag::ReadOnly : command.flags;
-  if (engine_.has_obstacles()) {
-    const Flag all_flags = transaction != nullptr && command.name == "exec" ? transaction->flags() : flags;
+  const Flag all_flags = transaction != nullptr && command.name == "exec" ? transaction->flags() : flags;
+  if (engine_.has_obstacles_for(all_flags)) {
     if (const Status possible = check_obstacles(engine_, command, all_flags); !possible) {
       executor.refuse(client, &command, possible.message());
       return std::nullopt;
@@ -264,15 +256,15 @@ inline std::optional<Progress> Dispatcher::execute(Client& client, const Request
 
 // `flags` are those of all that the call runs.
 std::optional<Progress> Dispatcher::wait_for_disk(const Call& call, Flag flags) {
-  if (!has(flags, Flag::Write) && !(has(flags, Flag::RunsScript) && has(flags, Flag::MayReplicate)))
-    return std::nullopt;
+  // A message has no need of the disk, but a failover waits for the stream to stand still.
+  const bool counts_as_write = has(flags, Flag::RunsScript) || engine_.standing.is_failing_over;
+  if (!has(flags, Flag::Write) && !(counts_as_write && has(flags, Flag::MayReplicate))) return std::nullopt;
   if (engine_.holds_writers()) {
     engine_.pause.hold(call.client());
     engine_.has_held_writers = true;
     return Progress::Paused;
   }
-  return keyspace_.saver() == nullptr || are_keys_ready_for_edit(call) ? std::nullopt
-                                                                       : std::optional(Progress::Yielded);
+  return Executor::is_clear_of_snapshot(call) ? std::nullopt : std::optional(Progress::Yielded);
 }
 
 [[gnu::always_inline]] inline std::optional<Progress> Dispatcher::perform(Client& client, const Request& request) {

@@ -1,24 +1,15 @@
 #include "winnow/engine/engine.h"
 
+#include "winnow/base/digests.h"
 #include "winnow/base/log.h"
 
 namespace winnow {
-namespace {
-
-std::string make_run_id(const std::function<std::uint64_t()>& entropy) {
-  constexpr std::size_t kDigits = 40;
-  std::string id;
-  while (id.size() < kDigits) id += fmt::format("{:016x}", entropy());
-  return id.substr(0, kDigits);
-}
-
-}  // namespace
-
-Engine::Engine(Settings initial, Origin started_from, const Environment& outside, const std::vector<Family>& families)
+Engine::Engine(Settings initial, Origin started_from, const Environment& outside, const std::vector<Family>& families,
+               std::unique_ptr<Replicator> (*make_replicator)(Engine&))
     : settings_(std::move(initial)),
       origin(std::move(started_from)),
       environment(outside),
-      run_id(make_run_id(outside.entropy)),
+      run_id(random_id(outside.entropy)),
       time(outside.clock),
       cache{settings.keyspace, settings.values, settings.eviction, time, outside.entropy(), outside.entropy()},
       scheduler(outside.clock),
@@ -42,13 +33,17 @@ Engine::Engine(Settings initial, Origin started_from, const Environment& outside
       tracking(settings.clients, cache.keyspace.context(), clients, pushes),
       relay(*this),
       executor(*this, cache.keyspace, persistence.journal),
-      exchange(*this, cache.keyspace) {
+      exchange(*this, cache.keyspace),
+      replicator(make_replicator(*this)) {
+  persistence.position = [this] { return replicator->position(); };
   cache.add_jobs_to(scheduler);
   scheduler.add(persistence.loader);
   scheduler.add(persistence.snapshot);
   scheduler.add(clients);
   scheduler.add(tracking);
 }
+
+Engine::~Engine() = default;
 
 Status Engine::start() {
   for (const auto& [words, place] : settings.access.renamed_commands) {
@@ -60,7 +55,10 @@ Status Engine::start() {
 }
 
 Status Engine::load() {
-  return persistence.start([this](Status outcome) { environment.host.loaded(std::move(outcome)); });
+  return persistence.start([this](Status outcome) {
+    if (outcome) replicator->start(persistence.stored_position());
+    environment.host.loaded(std::move(outcome));
+  });
 }
 
 void Engine::serve_while_busy() {
@@ -111,11 +109,13 @@ bool Engine::advance() {
   executor.follow_up();
 
   shutdown.advance();
+  const bool has_more_to_replicate = replicator->advance();
   persistence.advance(shutdown.is_on());
   waits.finish_those_over();
   // A writer may have been held and let go within one turn of the loop.
   if (!holds_writers() && std::exchange(has_held_writers, false)) pause.wake_held();
-  return slice || clients.any_woken() || persistence.snapshot.pending();
+  return slice || clients.any_woken() || persistence.snapshot.pending() || persistence.is_loading() ||
+         has_more_to_replicate;
 }
 
 void Engine::tick() {

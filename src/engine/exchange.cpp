@@ -22,6 +22,7 @@ bool is_finished(const Client& client) {
     case Client::State::Running:
       return client.input_ended && client.progress == Progress::NeedsInput && client.output.empty();
     case Client::State::Waiting: return client.input_ended && client.wait->reason != Wait::For::Work;
+    case Client::State::HandedOver: return false;
     case Client::State::Leaving: return client.output.empty();
     case Client::State::Killed: break;
   }
@@ -47,15 +48,24 @@ Client* Exchange::admit(std::unique_ptr<Link> link, Peer peer) {
 }
 
 void Exchange::serve(std::span<Client* const> clients) {
-  if (awaiting_aof_.empty()) [[likely]] {
+  if (awaiting_aof_.empty() && handed_over_ == 0) [[likely]] {
     take_turns(clients);
     return;
   }
   chosen_.clear();
   for (Client* client : clients) {
-    if (!client->awaits_aof || client->state == Client::State::Killed) chosen_.push_back(client);
+    if ((!client->awaits_aof && client->state != Client::State::HandedOver) || client->state == Client::State::Killed)
+      chosen_.push_back(client);
   }
   take_turns(chosen_);
+}
+
+void Exchange::hand_over(Client& client, Client::Kind kind) {
+  client.state = Client::State::HandedOver;
+  client.kind = kind;
+  client.aof_offset = 0;
+
+  ++handed_over_;
 }
 
 void Exchange::release_written() {
@@ -92,7 +102,7 @@ void Exchange::take_turns(std::span<Client* const> clients) {
 // The rest of each turn is left for later, when the client is woken.
 void Exchange::serve_while_busy() {
   for (const auto& [id, client] : engine_.clients.all()) {
-    if (client.get() == engine_.pushes.running_client()) continue;
+    if (client.get() == engine_.pushes.running_client() || client->kind != Client::Kind::Normal) continue;
     if (wants_input(*client)) receive(*client);
     if (client->input.empty() && client->output.empty() && !client->input_ended) continue;
     busy_dispatcher_.read_ahead(*client);
@@ -172,6 +182,7 @@ bool Exchange::has_more_to_do(Client& client) {
 
 void Exchange::remove(Client& client) {
   if (client.awaits_aof) std::erase(awaiting_aof_, &client);
+  if (client.kind != Client::Kind::Normal) --handed_over_;
   engine_.leave_modes(client);
   engine_.waits.forget(client);
   engine_.pause.forget(client);

@@ -4,6 +4,21 @@
 
 namespace winnow {
 
+bool Executor::is_clear_of_snapshot(const Call& call) {
+  if (call.keyspace().saver() == nullptr) return true;
+  const auto is_ready = [&](const Key& key, Access access) {
+    Entry* entry = call.database().find(key);
+    const bool replaces = access == Access::Overwrite || access == Access::Remove || access == Access::Create;
+    return entry == nullptr || replaces || call.keyspace().is_ready_for_edit(call.database(), *entry);
+  };
+
+  const std::span<const KeySpec> specs = call.command().keys.all();
+  if (specs.size() == 1 && specs[0].last == 0 && !specs[0].counted && call.known_key().name.data() != nullptr)
+    return is_ready(call.known_key(), specs[0].narrowed == nullptr ? specs[0].access : specs[0].narrowed(call.words()));
+  return std::ranges::all_of(find_keys(call.command().keys, call.words()).value_or(std::vector<KeyUse>()),
+                             [&](const KeyUse& use) { return is_ready(call.key(call.arg(use.index)), use.access); });
+}
+
 void Executor::run(Call& call, KnownCommand& command) {
   Client& client = call.client();
   const std::size_t reply_start = client.output.size();
@@ -29,8 +44,14 @@ void Executor::run(Call& call, KnownCommand& command) {
     if (status && !is_restated_) journal_as_received(call, command);
     unit_has_write_ |= has(command.flags, Flag::Write);
   }
-  if (journal_.end_unit() && std::exchange(unit_has_write_, false)) call.client().aof_offset = journal_.aof.offset();
+  end_unit(call.client());
   return status;
+}
+
+void Executor::end_unit(Client& client) {
+  if (!journal_.end_unit() || !std::exchange(unit_has_write_, false)) return;
+  client.aof_offset = journal_.aof.offset();
+  client.replication_offset = journal_.replicas.offset();
 }
 
 void Executor::journal_as_received(const Call& call, const KnownCommand& command) {

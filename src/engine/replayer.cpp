@@ -10,8 +10,15 @@ constexpr Key kNoKnownKey;
 
 // Others could act on a connection that is not there, or on the server.
 bool can_be_replayed(const KnownCommand& command) {
-  return has(command.flags, Flag::Write | Flag::MayReplicate | Flag::ReadOnly) || command.name == "select" ||
-         command.name == "ping" || command.name == "script|load" || command.name == "script|flush";
+  constexpr std::string_view kHarmless[] = {"select",   "multi",       "exec",        "ping",
+                                            "replconf", "script|load", "script|flush"};
+  return has(command.flags, Flag::Write | Flag::MayReplicate | Flag::ReadOnly)
+             ? command.name != "migrate"
+             : std::ranges::count(kHarmless, command.name) > 0;
+}
+
+Status refuse(Words words, std::string_view cause) {
+  return fail("the command {} {}", quote_word(words[0].substr(0, 64)), cause);
 }
 
 }  // namespace
@@ -32,7 +39,8 @@ KnownCommand* Replayer::resolve(Words words) const {
   return command.subcommands.empty() || words.size() == 1 ? &command : command.subcommand(words[1]);
 }
 
-void Replayer::expect(std::span<const Command> commands) {
+bool Replayer::expect(std::span<const Command> commands) {
+  engine_.cache.compactor.before_write();
   Keyspace& keyspace = engine_.cache.keyspace;
   expected_.clear();
   keys_.clear();
@@ -42,7 +50,7 @@ void Replayer::expect(std::span<const Command> commands) {
     KnownCommand* command = resolve(words);
     const std::size_t at = command == nullptr ? 0 : command->first_key;
     expected_.push_back(
-        {command, at != 0 && at < words.size() ? &keys_.emplace_back(keyspace.key(words[at])) : &kNoKnownKey});
+        {command, at != 0 && at < words.size() ? &keys_.emplace_back(keyspace.key(words[at])) : &kNoKnownKey, words});
   }
   keyspace.database(client_.database).prefetch_buckets(keys_, true);
   keyspace.database(client_.database).prefetch_entries(keys_);
@@ -52,22 +60,62 @@ void Replayer::expect(std::span<const Command> commands) {
     if (expected_[i].command != nullptr) elements.add(*expected_[i].command, commands[i], *expected_[i].key);
   }
   elements.prefetch();
+
+  if (keyspace.saver() == nullptr || is_clear_of_snapshot()) return true;
+  expected_.clear();
+  return false;
+}
+
+bool Replayer::is_clear_of_snapshot() {
+  return std::ranges::all_of(expected_, [&](const Expected& next) {
+    if (!check(next.command, next.words) || !has(next.command->flags, Flag::Write)) return true;
+    return Executor::is_clear_of_snapshot(
+        Call(engine_, client_, engine_.executor.changes(), *next.command, next.words, *next.key));
+  });
+}
+
+Status Replayer::select(int database) {
+  const IntegerText index(database);
+  std::array<std::string_view, 2> words = {"SELECT", index.view()};
+  return apply(words);
+}
+
+Status Replayer::check(const KnownCommand* command, Words words) const {
+  if (command == nullptr) return refuse(words, "is not one that Winnow has");
+  if (!command->arity.accepts(words.size())) return refuse(words, "has the wrong number of arguments");
+  return can_be_replayed(*command) ? Status() : refuse(words, "has no place there");
 }
 
 Status Replayer::apply(Command words) {
-  const auto [command, key] = next_ < expected_.size() ? expected_[next_++] : Expected{resolve(words), &kNoKnownKey};
-  const auto refuse = [&](std::string_view cause) {
-    next_ = expected_.size();
-    return fail("the command {} {}", quote_word(words[0].substr(0, 64)), cause);
-  };
-  if (command == nullptr) return refuse("is not one that Winnow has");
-  if (!command->arity.accepts(words.size())) return refuse("has the wrong number of arguments");
-  if (!can_be_replayed(*command)) {
-    // The caller passes on only whole transactions.
-    return command->name == "multi" || command->name == "exec" ? Status() : refuse("changes no data");
+  const Expected next = next_ < expected_.size() ? expected_[next_++] : Expected{resolve(words), &kNoKnownKey};
+  Status outcome = check(next.command, words);
+  if (outcome) {
+    const bool is_control = !has(next.command->flags, Flag::Write);
+    if (is_control && next.command->name == "multi") outcome = begin_transaction();
+    else if (is_control && next.command->name == "exec") end_transaction();
+    else if (is_control && next.command->name == "replconf") is_acknowledgement_wanted = true;
+    else outcome = run(*next.command, words, *next.key);
   }
-  const Status outcome = run(*command, words, *key);
-  return outcome ? Status() : refuse(fmt::format("fails with {}", quote_word(outcome.message())));
+  if (outcome) return {};
+  expected_.clear();
+  end_transaction();
+  return outcome;
+}
+
+// All of it is expected already, so none of it need run if some of it cannot.
+Status Replayer::begin_transaction() {
+  if (is_in_transaction_) return ErrorText{"a transaction begins inside another"};
+  for (const Expected& step : std::span(expected_).subspan(next_)) {
+    if (Status possible = check(step.command, step.words); !possible) return possible;
+    if (step.command->name == "exec") break;
+  }
+  is_in_transaction_ = true;
+  engine_.persistence.journal.begin_unit();
+  return {};
+}
+
+void Replayer::end_transaction() {
+  if (std::exchange(is_in_transaction_, false)) engine_.executor.end_unit(client_);
 }
 
 Status Replayer::run(KnownCommand& command, Command words, const Key& key) {
@@ -82,7 +130,11 @@ Status Replayer::run(KnownCommand& command, Command words, const Key& key) {
   // Before version 5, Redis logged whole scripts, also those that failed after a write.
   const bool has_failed =
       reply.starts_with('-') && !(has(command.flags, Flag::RunsScript) && keyspace.change_count() != changes);
-  Status outcome = has_failed ? ErrorText{trim(reply.substr(1))} : Status();
+  Status outcome = has_failed ? refuse(words, "fails with " + quote_word(trim(reply.substr(1)))) : Status();
+  if (!engine_.persistence.is_loading()) {
+    ++command.stats.calls;
+    ++engine_.stats.commands;
+  }
   client_.output.truncate(0);
   if (client_.output.capacity() > 64 * kKiB) client_.output.reset();
   if (keyspace.lazy_free().pending()) keyspace.lazy_free().step();

@@ -9,17 +9,24 @@ void Shutdown::begin(const ShutdownOptions& options) {
   if (is_final_ || has_stopped_) return;
   saves_ = options.saves.value_or(!engine_.settings.snapshots.save_points.empty());
   is_forced_ = options.is_forced;
+  skips_replicas_ = options.skips_replicas;
+  engine_.cache.keyspace.set_frozen(Freeze::Shutdown, true);
   steps_ = run();
 }
 
 void Shutdown::abort() {
   if (is_final_) return;
   log::warning("The shutdown is aborted");
+  end();
+}
+
+void Shutdown::end() {
   steps_.reset();
+  engine_.cache.keyspace.set_frozen(Freeze::Shutdown, has_stopped_);
 }
 
 void Shutdown::advance() {
-  if (steps_ && !steps_->advance()) steps_.reset();
+  if (steps_ && !steps_->advance()) end();
 }
 
 bool Shutdown::cuts_off_script(bool has_written) {
@@ -39,10 +46,19 @@ Steps Shutdown::run() {
   std::string failure;
 
   if (!persistence.is_loading()) {
+    const Nanos stop_waiting = engine_.time.steady() + engine_.settings.replication.shutdown_seconds * kSecond;
+    while (!skips_replicas_ && !engine_.replicator->are_replicas_caught_up()) {
+      if (engine_.time.steady() >= stop_waiting) {
+        log::warning("Some replica lacks the last writes, and shutdown-timeout has passed");
+        break;
+      }
+      co_yield {};
+    }
     while (aof.lacks_base() && aof.error().empty() && !is_forced_) co_yield {};
     if (aof.lacks_base() && !saves_) failure = "the append-only file has yet to be written";
 
     const Nanos give_up = engine_.time.steady() + kPatienceWithDisk;
+    persistence.store_position();
     persistence.dump.cancel_request();
     persistence.snapshot.abandon();
     while ((persistence.snapshot.has_open_file() || (aof.log().has_unsynced() && aof.error().empty())) &&

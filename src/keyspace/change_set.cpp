@@ -5,13 +5,16 @@
 
 namespace winnow {
 
-[[gnu::noinline]] Entry* ChangeSet::without_the_overdue(Database& database, Entry& entry, const Key& key) {
+[[gnu::noinline]] Entry* ChangeSet::without_the_overdue(Database& database, Entry& entry, const Key& key,
+                                                        bool is_for_write) {
   if (keyspace_.is_replaying) return &entry;
+  const bool removes = is_for_write || !keyspace_.is_frozen();
   if (entry.is_due(keyspace_.time().now())) {
-    if (!keyspace_.is_frozen()) expire(database, entry, key.hash);
+    if (removes) expire(database, entry, key.hash);
     return nullptr;
   }
   if (entry.type() != Type::Hash) return &entry;
+  if (!removes) return Hash::view(entry.value()).without_due(keyspace_.time().now()).size() == 0 ? nullptr : &entry;
   // The name may be a view of the entry, which can move.
   const std::string name(key.name);
   while (expire_some_fields(database, {name, key.hash})) {

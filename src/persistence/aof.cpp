@@ -68,13 +68,13 @@ std::string_view Aof::error() const {
 void Aof::advance(bool may_rewrite_unasked) {
   if (claim_ == nullptr) return;
   if (!log_.is_writing()) {
-    const bool is_in_use = settings_.aof.is_on && (is_whole_ || rewrites_.is_running());
+    const bool is_in_use = settings_.aof.is_on && !is_suspended_ && (is_whole_ || rewrites_.is_running());
     if (log_.is_open() && !is_in_use) {
       log_.close();
       is_whole_ = false;
       if (parts_left_ > 0) snapshot_.abandon();
     } else if (!rewrites_.is_running()) {
-      if (snapshot_.is_idle() && wants_rewrite(may_rewrite_unasked)) begin_rewrite();
+      if (snapshot_.is_idle() && !is_suspended_ && wants_rewrite(may_rewrite_unasked)) begin_rewrite();
       else if (!settings_.aof.is_on && !is_requested_) claim_.reset();
     }
   }

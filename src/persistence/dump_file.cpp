@@ -26,6 +26,9 @@ std::string DumpFile::path_under(const Settings& settings) {
 Status DumpFile::claim(const Settings& settings) {
   const std::string path = path_under(settings);
   if (path == claimed_path_) return {};
+  // The old path may be another spelling of the new one.
+  claim_.reset();
+  claimed_path_.clear();
   Result<std::unique_ptr<PathClaim>> claim = files_.claim(path);
   if (!claim) return failure_at(path, claim.message());
   claim_ = std::move(*claim);

@@ -25,7 +25,8 @@ void CommandStream::end_unit(bool is_kept) {
 void Journal::turn(CommandStream& stream, bool on) {
   stream.is_on_ = on;
   stream.forget_database();
-  keyspace_.set_removal_observer(is_on() ? this : nullptr);
+  is_on_ = aof.is_on() || replicas.is_on();
+  keyspace_.set_removal_observer(is_on_ ? this : nullptr);
 }
 
 void Journal::key_removed(int database, std::string_view key) {

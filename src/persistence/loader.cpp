@@ -32,10 +32,15 @@ void Loader::step() {
 }
 
 Steps Loader::load_all() {
+  // The data that is being replaced must not need memory at the same time.
+  for (LazyFree& lazy_free = cache_.keyspace.lazy_free(); lazy_free.pending();) {
+    if (!lazy_free.removes_data()) lazy_free.step();
+    co_yield {};
+  }
   for (const Source& source : plan_.sources) {
     log::notice("Loading {}", quote_word(source.path));
     earlier_bytes_ += std::exchange(offset_, 0);
-    released_ = 0;
+
     if (!plan_.is_aof || RdbHeader::is_at_start_of(source.file->bytes()) || source.path.ends_with(".base.rdb")) {
       for (Steps steps = load_rdb(source); steps.advance();) co_yield {};
     }
@@ -47,7 +52,7 @@ Steps Loader::load_all() {
 }
 
 Steps Loader::load_rdb(const Source& source) {
-  RdbLoader rdb(source.file->bytes(), plan_.overdue, cache_, sink_);
+  RdbLoader rdb(source.file->bytes(), plan_.keeping, cache_, sink_);
   header_ = rdb.header();
   while (rdb.load_some()) {
     note_progress(source, rdb.offset());
@@ -75,6 +80,7 @@ Steps Loader::replay(const Source& source) {
     if (progress.bytes == 0) break;
     co_yield {};
   }
+  last_comment_ = commands.last_comment();
   if (offset_ == whole_file.size()) co_return;
 
   const std::string_view unfinished = bytes.substr(offset_);
@@ -104,11 +110,10 @@ Status Loader::trim(const Source& source, std::string_view unfinished) {
 
 void Loader::note_progress(const Source& source, std::size_t offset) {
   offset_ = offset;
-  if (offset_ - released_ < 4 * kMiB) return;
-  source.file->release_before(released_ = offset_);
+  source.file->release_before(offset_);
   if (const Nanos now = cache_.keyspace.time().steady(); now >= next_report_) {
     next_report_ = now + kReportPeriod;
-    log::notice("Loaded {}% so far", loaded_bytes() * 100 / total_bytes_);
+    log::notice("Loaded {}% so far", loaded_bytes() * 100 / std::max<std::uint64_t>(total_bytes_, 1));
   }
 }
 

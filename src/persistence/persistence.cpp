@@ -11,9 +11,9 @@ constexpr std::string_view kOutdatedAof = "winnow-outdated-aof";
 
 constexpr std::size_t kMostAofBacklog = 32 * kMiB;
 
-std::string outdated_aof_in(const Loader::Source& dump) {
+RdbHeader header_of(const Loader::Source& dump) {
   RdbReader in(dump.file->bytes());
-  return RdbHeader::read(in).aux_fields[std::string(kOutdatedAof)];
+  return RdbHeader::read(in);
 }
 
 }  // namespace
@@ -36,10 +36,13 @@ Persistence::~Persistence() {
 }
 
 std::optional<Persistence::Refusal> Persistence::prepare_for(const Settings& next) {
-  if (next.process.directory != settings_.process.directory && (settings_.aof.is_on || next.aof.is_on))
+  const bool moves = next.process.directory != settings_.process.directory;
+  if (moves && (aof.is_claimed() || next.aof.is_on))
     return Refusal{"dir", "it cannot change while appendonly is yes, or the append-only file would be left behind"};
-  if (const Status claimed = next.snapshots.save_points.empty() ? Status() : dump.claim(next); !claimed)
-    return Refusal{"save", claimed.message()};
+  if (const Status claimed = next.snapshots.save_points.empty() ? Status() : dump.claim(next); !claimed) {
+    if (!settings_.snapshots.save_points.empty()) std::ignore = dump.claim(settings_);
+    return Refusal{moves ? "dir" : "save", claimed.message()};
+  }
   if (const Status claimed = next.aof.is_on ? aof.claim(next) : Status(); !claimed)
     return Refusal{"appendonly", claimed.message()};
   return std::nullopt;
@@ -57,26 +60,41 @@ Status Persistence::start(std::function<void(Status)> loaded) {
   plan->sequel = [this, is_aof = plan->is_aof, loaded = std::move(loaded)](Status outcome) {
     loaded(outcome ? finish_start(is_aof) : std::move(outcome));
   };
-  is_troubled_ = true;
-  loader.begin(std::move(*plan));
+  load(std::move(*plan));
   while (loader.pending() && loader.loaded_bytes() < kLoadedAtOnce) loader.step();
   return {};
+}
+
+void Persistence::load(Loader::Plan plan) {
+  is_troubled_ = true;
+  loader.begin(std::move(plan));
+}
+
+void Persistence::store_position() {
+  if (const std::optional<StreamPosition> now = position(); now && aof.is_whole())
+    journal.aof.add_comment(now->as_comment());
 }
 
 Status Persistence::add_source(Loader::Plan& plan, const std::string& path, bool is_needed) {
   const Result<std::optional<std::uint64_t>> size = disk_.files.size_of(path);
   if (!size) return failure_at(path, size.message());
   if (!*size && !is_needed) return {};
-  Result<std::unique_ptr<MappedFile>> file = disk_.files.map(path);
+  const Result<std::shared_ptr<File>> file = disk_.files.open(path, FileSystem::Opening::ReadOnly);
   if (!file) return failure_at(path, file.message());
-  plan.sources.push_back({path, std::move(*file)});
+  Result<std::unique_ptr<MappedFile>> mapping = (*file)->map();
+  if (!mapping) return failure_at(path, mapping.message());
+  plan.sources.push_back({path, std::move(*mapping)});
   return {};
 }
 
 Result<Loader::Plan> Persistence::choose_files() {
-  Loader::Plan from_dump{.overdue = RdbLoader::Overdue::Dropped};
+  Loader::Plan from_dump;
   Status found = add_source(from_dump, DumpFile::path_under(settings_), false);
-  const std::string outdated = from_dump.sources.empty() ? "" : outdated_aof_in(from_dump.sources[0]);
+  const RdbHeader header = from_dump.sources.empty() ? RdbHeader() : header_of(from_dump.sources[0]);
+  // Replicas have to hear of each key that goes, and a replica leaves that to its primary.
+  if (!StreamPosition::in(header) && !settings_.replication.primary)
+    from_dump.keeping = RdbLoader::Keeping::AllButOverdue;
+  const std::string_view outdated = header.field(kOutdatedAof);
   dump_outdates_aof_ = !outdated.empty() && outdated == aof.folder().fingerprint();
 
   if (settings_.aof.is_on && !dump_outdates_aof_) {
@@ -95,6 +113,7 @@ Result<Loader::Plan> Persistence::choose_files() {
 
 Status Persistence::finish_start(bool was_aof_loaded) {
   dump.count_as_saved();
+  stored_position_ = was_aof_loaded ? StreamPosition::in(loader.last_comment()) : StreamPosition::in(loader.header());
   changes_in_aof_ = cache_.keyspace.change_count();
   if (!settings_.aof.is_on) return {};
   if (was_aof_loaded && !aof.manifest().empty()) return aof.resume();
@@ -114,7 +133,8 @@ Status Persistence::finish_start(bool was_aof_loaded) {
 
 DumpFile::AuxWriter Persistence::aux_fields_for_dump() const {
   const bool outdates_aof = !aof.is_whole() && (dump_outdates_aof_ || cache_.keyspace.change_count() > changes_in_aof_);
-  return [outdates_aof, folder = AofFolder(settings_, disk_.files)](RdbWriter& out) {
+  return [outdates_aof, folder = AofFolder(settings_, disk_.files), now = position()](RdbWriter& out) {
+    if (now) now->write_to(out);
     if (const std::string print = outdates_aof ? folder.fingerprint() : ""; !print.empty())
       out.aux_field(kOutdatedAof, print);
   };

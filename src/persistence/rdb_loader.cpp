@@ -28,16 +28,16 @@ RdbHeader RdbHeader::read(RdbReader& in) {
   return header;
 }
 
-RdbLoader::RdbLoader(std::string_view bytes, Overdue overdue, Cache& cache, CommandSink& sink)
+RdbLoader::RdbLoader(std::string_view bytes, Keeping keeping, Cache& cache, CommandSink& sink)
     : bytes_(bytes),
-      overdue_(overdue),
+      keeping_(keeping),
       cache_(cache),
       sink_(sink),
       changes_(cache.keyspace),
       in_(bytes, std::numeric_limits<std::size_t>::max()),
       header_(RdbHeader::read(in_)),
       database_(&cache.keyspace.database(0)),
-      reservable_keys_(bytes.size() / 8) {
+      reservable_keys_(keeping == Keeping::Nothing ? 0 : bytes.size() / 8) {
   constexpr int kKeysAtOnce = 32;
   for (int i = 0; i < kKeysAtOnce; ++i) batch_.emplace_back(cache.keyspace.context());
 }
@@ -106,7 +106,8 @@ void RdbLoader::read_other(RdbType type) {
       break;
     case RdbType::Library: {
       std::array<std::string_view, 4> words = {"FUNCTION", "LOAD", "REPLACE", in_.string(scratch_)};
-      if (Status loaded = in_.failed() ? Status() : sink_.apply(words); !loaded) in_.fail(std::move(loaded));
+      if (Status loaded = in_.failed() || keeping_ == Keeping::Nothing ? Status() : sink_.apply(words); !loaded)
+        in_.fail(std::move(loaded));
       break;
     }
     case RdbType::ModuleAux: in_.fail(refuse_module(in_.length())); break;
@@ -136,8 +137,9 @@ void RdbLoader::read_end() {
 void RdbLoader::store(ReadKey& key) {
   const bool is_overdue = key.deadline != kNoDeadline && key.deadline < cache_.keyspace.time().now();
   // Old versions of Redis could save an empty collection.
-  if ((is_overdue && overdue_ == Overdue::Dropped) || is_emptied(key.value.value())) {
-    release_owned(key.value.value(), cache_.heap);
+  if (keeping_ == Keeping::Nothing || (is_overdue && keeping_ == Keeping::AllButOverdue) ||
+      is_emptied(key.value.value())) {
+    cache_.keyspace.lazy_free().release(key.value.value());
     key.value.disown();
     ++dropped_keys_;
   } else if (key.database->find(key.key) != nullptr) {

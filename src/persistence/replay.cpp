@@ -41,7 +41,7 @@ Replay::Progress Replay::apply_some(std::string_view input) {
   for (const Parsed& parsed : parsed_) {
     if (parsed.start < progress.bytes) commands_.emplace_back(&words_.views[parsed.first_word], parsed.word_count);
   }
-  sink_.expect(commands_);
+  if (!sink_.expect(commands_)) return {.is_put_off = true};
   for (std::size_t i = 0; i < commands_.size(); ++i) {
     if (Status applied = sink_.apply(commands_[i]); !applied) return {parsed_[i].start, std::move(applied)};
   }
@@ -60,8 +60,10 @@ Replay::Progress Replay::parse_batch(std::string_view input) {
     if (rest[0] == '#') {  // Such as Redis's timestamps.
       const std::size_t end = rest.find('\n');
       if (end == std::string_view::npos) break;
+      last_comment_ = rest.substr(0, end);
       rest.remove_prefix(end + 1);
     } else {
+      last_comment_.clear();
       const std::size_t first_word = words_.views.size();
       Result<bool> is_whole = parse_command(rest, partial, words_);
       if (!is_whole) return {offset, is_whole.error()};

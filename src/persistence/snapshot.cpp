@@ -19,7 +19,7 @@ bool is_big(Value value) {
 void Snapshot::begin(Order order) {
   Keyspace& keyspace = cache_.keyspace;
   order_ = std::move(order);
-  file_ = std::make_unique<SnapshotFile>(disk_, order_.path, settings_.snapshots.compresses);
+  file_ = std::make_unique<SnapshotFile>(disk_, settings_, order_.path, std::move(order_.file));
   is_walking_ = is_writing_ = true;
   unsaved_ = key_count_ = keyspace.key_count();
   unwalked_.assign(keyspace.occupied().begin(), keyspace.occupied().end());

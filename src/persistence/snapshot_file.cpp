@@ -4,12 +4,17 @@
 
 namespace winnow {
 
-SnapshotFile::SnapshotFile(Disk& disk, std::string path, bool compresses)
-    : disk_(disk), path_(std::move(path)), compresses_(compresses) {
+SnapshotFile::SnapshotFile(Disk& disk, const Settings& settings, std::string path, std::shared_ptr<File> file)
+    : disk_(disk),
+      path_(std::move(path)),
+      compresses_(settings.snapshots.compresses),
+      file_(std::move(file)),
+      aside_(std::in_place, disk.files, settings.process.directory) {
+  if (file_ != nullptr) return;
   post([this]() -> Status {
-    Result<std::shared_ptr<File>> file = disk_.files.open(path_, FileSystem::Opening::Empty);
-    if (!file) return file.error();
-    file_ = *file;
+    Result<std::shared_ptr<File>> made = disk_.files.open(path_, FileSystem::Opening::Empty);
+    if (!made) return made.error();
+    file_ = *made;
     return {};
   });
 }
@@ -40,7 +45,7 @@ void SnapshotFile::post_chunk(RdbWriter& chunk, bool is_aside) {
   post(
       [this, &plain = *taken, is_aside] {
         const std::string_view bytes = compresses_ ? compressor_.compress(plain) : plain.bytes();
-        return is_aside ? append_aside(bytes) : append(bytes);
+        return is_aside ? aside_->write(aside_->size(), bytes) : append(bytes);
       },
       [this, taken] {
         backlog_ -= taken->size();
@@ -65,8 +70,9 @@ void SnapshotFile::close(Worker::Task commit, Worker::Sequel sequel) {
   post([this] { return append(bytes_of(std::uint64_t{checksum_})); });
   post([this] { return file_->sync(); });
   post(std::move(commit));
-  disk_.saver->post([this] { return end(status_ ? Status() : failure_at(path_, status_.message())); },
-                    std::move(sequel));
+  disk_.saver->post(
+      [this] { return end(status_ || path_.empty() ? std::move(status_) : failure_at(path_, status_.message())); },
+      std::move(sequel));
 }
 
 void SnapshotFile::discard(Worker::Sequel sequel) {
@@ -75,7 +81,7 @@ void SnapshotFile::discard(Worker::Sequel sequel) {
 
 // Closing a big file that has no name can take long, so it is done here too.
 Status SnapshotFile::end(Status outcome) {
-  if (!outcome) disk_.files.remove(path_);
+  if (!outcome && !path_.empty()) disk_.files.remove(path_);
   file_.reset();
   aside_.reset();
   return outcome;
@@ -91,27 +97,14 @@ Status SnapshotFile::append(std::string_view bytes) {
   return {};
 }
 
-Status SnapshotFile::append_aside(std::string_view bytes) {
-  if (aside_ == nullptr) {
-    const std::string path = path_ + ".aside";
-    Result<std::shared_ptr<File>> file = disk_.files.open(path, FileSystem::Opening::Empty);
-    if (!file) return file.error();
-    disk_.files.remove(path);
-    aside_ = *file;
-  }
-  aside_size_ += bytes.size();
-  return aside_->write(aside_size_ - bytes.size(), bytes);
-}
-
 Status SnapshotFile::append_what_was_aside() {
   std::string piece;
-  for (std::uint64_t offset = 0; offset < aside_size_; offset += piece.size()) {
-    piece.resize(std::min<std::uint64_t>(256 * kKiB, aside_size_ - offset));
+  for (std::uint64_t offset = 0; offset < aside_->size(); offset += piece.size()) {
+    piece.resize(std::min<std::uint64_t>(256 * kKiB, aside_->size() - offset));
     if (Status read = aside_->read(offset, piece); !read) return read;
     if (Status written = append(piece); !written) return written;
   }
-  aside_size_ = 0;
-  return {};
+  return aside_->truncate(0);
 }
 
 }  // namespace winnow

@@ -40,6 +40,11 @@ Status Scripting::run(Call& call, const Script& script, Kind kind, std::size_t k
   const bool declares_writes = !has(script.flags, ScriptFlag::NoWrites | ScriptFlag::Undeclared);
   if (is_read_only_call && declares_writes)
     return ErrorText{"ERR Can not execute a script with write flag using *_ro command."};
+  if (!engine_.cache.keyspace.is_replaying) {
+    const std::string_view stale_refusal = engine_.standing.stale_refusal;
+    if (!stale_refusal.empty() && !has(script.flags, ScriptFlag::AllowStale)) return ErrorText{stale_refusal};
+    if (Status writable = declares_writes ? engine_.check_writable() : Status(); !writable) return writable;
+  }
   const bool may_write = !is_read_only_call && !has(script.flags, ScriptFlag::NoWrites);
   // Nothing is evicted while a script or a transaction runs.
   Evictor& evictor = engine_.cache.evictor;
@@ -98,8 +103,11 @@ Status Scripting::admit(KnownCommand& command, std::span<std::string_view> words
   // Once it has written, a script goes on to its end, so that it stays atomic.
   if (current_->is_out_of_memory && !current_->has_written && has(command.flags, Flag::DenyOom))
     return errors::kOutOfMemory;
-  if (!current_->has_written && has(command.flags, Flag::Write)) {
-    if (Status writable = engine_.persistence.check_writable(); !writable) return writable;
+  if (!engine_.standing.stale_refusal.empty() && !has(command.flags, Flag::Stale) &&
+      !engine_.cache.keyspace.is_replaying)
+    return ErrorText{"ERR Can not execute the command on a stale replica"};
+  if (!current_->has_written && has(command.flags, Flag::Write) && !engine_.cache.keyspace.is_replaying) {
+    if (Status writable = engine_.check_writable(); !writable) return writable;
   }
   if (command.growth != nullptr) {
     const Key no_key;

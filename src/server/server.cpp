@@ -8,6 +8,7 @@
 
 #include "winnow/base/log.h"
 #include "winnow/commands/families.h"
+#include "winnow/replication/replication.h"
 #include "winnow/server/process_setup.h"
 #include "winnow/server/socket_link.h"
 #include "winnow/server/sockets.h"
@@ -23,7 +24,7 @@ std::uint64_t system_entropy() {
   return std::uniform_int_distribution<std::uint64_t>()(device);
 }
 
-bool watch(asio::posix::stream_descriptor& poll_set, int descriptor, std::uint32_t events, void* owner) {
+bool add_to(asio::posix::stream_descriptor& poll_set, int descriptor, std::uint32_t events, void* owner) {
   epoll_event event{events, {owner}};
   return ::epoll_ctl(poll_set.native_handle(), EPOLL_CTL_ADD, descriptor, &event) == 0;
 }
@@ -31,9 +32,9 @@ bool watch(asio::posix::stream_descriptor& poll_set, int descriptor, std::uint32
 }  // namespace
 
 Server::Server(const Settings& settings, const Origin& origin)
-    : engine_(settings, origin, {clock_, files_, *this, system_entropy}, all_families()),
+    : engine_(settings, origin, {clock_, files_, *this, system_entropy}, all_families(), Replication::make),
       poll_set_(io_, ::epoll_create1(EPOLL_CLOEXEC)) {
-  watch(poll_set_, workers_.descriptor(), EPOLLIN | EPOLLET, &workers_);
+  add_to(poll_set_, workers_.descriptor(), EPOLLIN | EPOLLET, &workers_);
 }
 
 void Server::stop_listening() {
@@ -44,11 +45,9 @@ void Server::stop_listening() {
 Status Server::listen() {
   if (Status started = engine_.start(); !started) return started;
   const ListenSettings& settings = engine_.settings.listen;
-  if (settings.tls_port != 0) {
-    auto tls = make_tls_context(engine_.settings.tls);
-    if (!tls) return tls.error();
-    tls_ = std::move(*tls);
-  }
+  Result<TlsContexts> tls = make_tls_contexts(engine_.settings);
+  if (!tls) return tls.error();
+  tls_ = std::move(*tls);
   if (Status listening = listen_on_tcp_as(settings); !listening) return listening;
   if (!settings.unix_socket.empty()) {
     Result<Descriptor> socket = listen_on_unix_socket(settings);
@@ -76,21 +75,25 @@ Status Server::listen_on_tcp_as(const ListenSettings& settings) {
 
 std::shared_ptr<Listener> Server::start_listener(Descriptor socket, bool is_tls) {
   // It is in the clients' set too, without a client, so that a new connection ends work()'s wait.
-  watch(poll_set_, socket.get(), EPOLLIN | EPOLLET, nullptr);
+  add_to(poll_set_, socket.get(), EPOLLIN | EPOLLET, nullptr);
   auto listener = std::make_shared<Listener>(io_, std::move(socket), std::bind_front(&Server::connect, this, is_tls));
   listener->start();
   return listener;
 }
 
 void Server::connect(bool is_tls, Descriptor socket) {
-  const int descriptor = socket.get();
   Peer peer = prepare_connection(socket, engine_.settings.clients.keepalive_seconds);
   std::unique_ptr<SocketLink> link =
-      is_tls ? std::make_unique<TlsLink>(std::move(socket), *tls_) : std::make_unique<SocketLink>(std::move(socket));
+      is_tls ? std::make_unique<TlsLink>(std::move(socket), *tls_.accepting, TlsLink::End::Accepting)
+             : std::make_unique<SocketLink>(std::move(socket));
   Client* client = engine_.exchange.admit(std::move(link), std::move(peer));
-  if (client != nullptr && !watch(poll_set_, descriptor, SocketLink::kEvents, client)) {
-    engine_.clients.drop(*client, last_system_error().message());
-  }
+  if (const Status watched = client == nullptr ? Status() : watch(*client); !watched)
+    engine_.clients.drop(*client, watched.message());
+}
+
+Status Server::watch(Client& client) {
+  client.peer.descriptor = static_cast<SocketLink&>(*client.link).descriptor();
+  return add_to(poll_set_, client.peer.descriptor, SocketLink::kEvents, &client) ? Status() : last_system_error();
 }
 
 std::optional<Host::Refusal> Server::apply(const Settings& current, Settings& next) {
@@ -101,9 +104,9 @@ std::optional<Host::Refusal> Server::apply(const Settings& current, Settings& ne
                                                possible)};
     }
   }
-  std::unique_ptr<asio::ssl::context> next_tls;
-  if (next.listen.tls_port != 0 && next.tls.revision != current.tls.revision) {
-    auto made = make_tls_context(next.tls);
+  std::optional<TlsContexts> next_tls;
+  if (next.tls.revision != current.tls.revision) {
+    Result<TlsContexts> made = make_tls_contexts(next);
     if (!made) return Refusal{"tls-port", made.message()};
     next_tls = std::move(*made);
   }
@@ -114,7 +117,7 @@ std::optional<Host::Refusal> Server::apply(const Settings& current, Settings& ne
   const Status listening = next.listen == current.listen ? Status() : listen_on_tcp_as(next.listen);
   if (listening) {
     // Connections that are open keep the old one alive.
-    if (next_tls != nullptr) tls_ = std::move(next_tls);
+    if (next_tls) tls_ = std::move(*next_tls);
     return std::nullopt;
   }
   log::warning("CONFIG SET failed: {}", listening.message());
@@ -139,9 +142,11 @@ void Server::loaded(Status outcome) {
 }
 
 Result<std::unique_ptr<Link>> Server::dial(const Destination& destination) {
-  Result<Descriptor> socket = start_connecting(destination, engine_.settings.clients.keepalive_seconds);
+  Result<Descriptor> socket = start_connecting(destination.address, engine_.settings.clients.keepalive_seconds);
   if (!socket) return socket.error();
-  return std::unique_ptr<Link>(std::make_unique<SocketLink>(std::move(*socket)));
+  if (!destination.uses_tls) return std::unique_ptr<Link>(std::make_unique<SocketLink>(std::move(*socket)));
+  return std::unique_ptr<Link>(
+      std::make_unique<TlsLink>(std::move(*socket), *tls_.connecting, TlsLink::End::Connecting));
 }
 
 bool Server::await(Link& link, bool wants_to_write, Millis timeout) {

@@ -20,7 +20,7 @@ std::optional<std::size_t> bytes_moved(ssize_t result) {
 }  // namespace
 
 bool SocketLink::await(bool wants_to_write, Millis timeout) {
-  pollfd watched{socket_.get(), static_cast<short>(POLLIN | POLLRDHUP | (wants_to_write ? POLLOUT : 0))};
+  pollfd watched{socket_.get(), static_cast<short>(POLLIN | POLLRDHUP | (wants_to_write && !writable_ ? POLLOUT : 0))};
   const int count = ::poll(&watched, 1, static_cast<int>(std::min<Millis>(timeout, std::numeric_limits<int>::max())));
   note(static_cast<std::uint16_t>(watched.revents));  // The two calls share their bits.
   return count != 0;

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <sys/un.h>
 
+#include <asio/io_context.hpp>
 #include <asio/ip/tcp.hpp>
 #include <cerrno>
 #include <memory>
@@ -122,7 +123,18 @@ Result<Descriptor> listen_on_unix_socket(const ListenSettings& settings) {
   return socket;
 }
 
-Result<Descriptor> start_connecting(const Destination& destination, int keepalive_seconds) {
+Result<std::string> numeric_address_of(const std::string& name) {
+  asio::io_context unused;
+  std::error_code error;
+  std::optional<asio::ip::address> best;
+  for (const auto& found : asio::ip::tcp::resolver(unused).resolve(name, "", asio::ip::resolver_base::flags(), error)) {
+    if (!best || (best->is_v6() && found.endpoint().address().is_v4())) best = found.endpoint().address();
+  }
+  if (!best) return ErrorText{error.message()};
+  return best->to_string();
+}
+
+Result<Descriptor> start_connecting(const Address& destination, int keepalive_seconds) {
   Result<std::shared_ptr<addrinfo>> address = resolve(destination.host, destination.port);
   if (!address) return address.error();
   Descriptor socket = open_socket((*address)->ai_family);

@@ -31,7 +31,7 @@ Status load_tls_files(context& tls, const TlsSettings& settings) {
       return fail("{} {}: {}", name, quote_word(path), error.code().message());
     }
   }
-  if (SSL_CTX_check_private_key(tls.native_handle()) != 1)
+  if (!settings.certificate_file.empty() && SSL_CTX_check_private_key(tls.native_handle()) != 1)
     return ErrorText{"tls-key-file does not hold the key of tls-cert-file"};
   return {};
 }
@@ -66,9 +66,34 @@ int transport_result(BIO* bio, std::optional<std::size_t> size, int direction) {
   return -1;
 }
 
-}  // namespace
+Result<std::unique_ptr<context>> make_context(const TlsSettings& settings, context::method method) {
+  auto tls = std::make_unique<context>(method);
+  SSL_CTX* native = tls->native_handle();
+  Status status = load_tls_files(*tls, settings);
+  if (status) status = choose_protocols(native, settings);
+  ERR_clear_error();
+  if (!status) return status;
+  SSL_CTX_set_mode(native,
+                   SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER | SSL_MODE_RELEASE_BUFFERS);
+  SSL_CTX_set_read_ahead(native, 1);
+  return tls;
+}
 
-Result<std::unique_ptr<context>> make_tls_context(const TlsSettings& settings) {
+// As in Redis, the other server's certificate must come from a known authority, but may be for any name.
+Result<std::unique_ptr<context>> make_connecting_context(TlsSettings settings) {
+  if (settings.authority_file.empty() && settings.authority_folder.empty())
+    return ErrorText{"tls-replication and tls-cluster need tls-ca-cert-file or tls-ca-cert-dir"};
+  if (!settings.client_certificate_file.empty()) {
+    settings.certificate_file = settings.client_certificate_file;
+    settings.key_file = settings.client_key_file;
+    settings.key_password = settings.client_key_password;
+  }
+  Result<std::unique_ptr<context>> tls = make_context(settings, context::tls_client);
+  if (tls) (*tls)->set_verify_mode(asio::ssl::verify_peer);
+  return tls;
+}
+
+Result<std::unique_ptr<context>> make_accepting_context(const TlsSettings& settings) {
   if (settings.certificate_file.empty() || settings.key_file.empty())
     return ErrorText{"tls-port needs tls-cert-file and tls-key-file"};
   const bool checks_clients = settings.client_certificates != Demand::No;
@@ -77,24 +102,35 @@ Result<std::unique_ptr<context>> make_tls_context(const TlsSettings& settings) {
         "tls-auth-clients needs tls-ca-cert-file or tls-ca-cert-dir; set it to no for clients without certificates"};
   }
 
-  auto tls = std::make_unique<context>(context::tls_server);
-  SSL_CTX* native = tls->native_handle();
-  Status status = load_tls_files(*tls, settings);
-  if (status) status = choose_protocols(native, settings);
-  ERR_clear_error();
-  if (!status) return status;
+  Result<std::unique_ptr<context>> tls = make_context(settings, context::tls_server);
+  if (!tls) return tls;
+  SSL_CTX* native = (*tls)->native_handle();
 
   const int insistence = settings.client_certificates == Demand::Yes ? asio::ssl::verify_fail_if_no_peer_cert : 0;
-  tls->set_verify_mode(checks_clients ? asio::ssl::verify_peer | insistence : asio::ssl::verify_none);
+  (*tls)->set_verify_mode(checks_clients ? asio::ssl::verify_peer | insistence : asio::ssl::verify_none);
   constexpr unsigned char kSessionName[] = "winnow";
   SSL_CTX_set_session_id_context(native, kSessionName, sizeof kSessionName);
   SSL_CTX_set_session_cache_mode(native, settings.caches_sessions ? SSL_SESS_CACHE_SERVER : SSL_SESS_CACHE_OFF);
   SSL_CTX_sess_set_cache_size(native, settings.session_cache_size);
   SSL_CTX_set_timeout(native, settings.session_seconds);
-  SSL_CTX_set_mode(native,
-                   SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER | SSL_MODE_RELEASE_BUFFERS);
-  SSL_CTX_set_read_ahead(native, 1);
   return tls;
+}
+
+}  // namespace
+
+Result<TlsContexts> make_tls_contexts(const Settings& settings) {
+  TlsContexts contexts;
+  if (settings.listen.tls_port != 0) {
+    Result<std::unique_ptr<context>> made = make_accepting_context(settings.tls);
+    if (!made) return made.error();
+    contexts.accepting = std::move(*made);
+  }
+  if (settings.tls.for_replication || settings.tls.for_migration) {
+    Result<std::unique_ptr<context>> made = make_connecting_context(settings.tls);
+    if (!made) return made.error();
+    contexts.connecting = std::move(*made);
+  }
+  return contexts;
 }
 
 const BIO_METHOD* TlsLink::transport() {
@@ -120,13 +156,16 @@ const BIO_METHOD* TlsLink::transport() {
   return kMethod;
 }
 
-TlsLink::TlsLink(Descriptor socket, context& tls)
+TlsLink::TlsLink(Descriptor socket, context& tls, End end)
     : SocketLink(std::move(socket)), session_(SSL_new(tls.native_handle()), SSL_free) {
   BIO* bio = BIO_new(transport());
   if (session_ == nullptr || bio == nullptr) throw std::bad_alloc();
   BIO_set_data(bio, this);
   SSL_set_bio(session_.get(), bio, bio);
-  SSL_set_accept_state(session_.get());
+  if (end == End::Accepting) SSL_set_accept_state(session_.get());
+  else SSL_set_connect_state(session_.get());
+  // The first receive() starts the handshake.
+  has_more_ = end == End::Connecting;
 }
 
 TlsLink::~TlsLink() {

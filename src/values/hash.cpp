@@ -1,6 +1,6 @@
 #include "winnow/values/hash.h"
 
-#include "winnow/values/scored_set.h"
+#include "winnow/values/sorted_set.h"
 
 namespace winnow {
 namespace {
@@ -89,14 +89,26 @@ bool HashView::has_had_deadlines() const {
   return big != nullptr ? big->deadlines != nullptr : value_.encoding == Encoding::PackedExpiringHash;
 }
 
-Millis HashView::deadline_of(std::string_view field) const {
+void HashView::hide_before(Millis time) {
+  hidden_before_ = time;
+  if (const BigHash* big = big_hash_in(value_)) {
+    hidden_count_ = SortedSetView(*big->deadlines).count_below(static_cast<double>(time), false);
+    return;
+  }
+  for (std::size_t index = 0; index < RecordMap::size(); ++index) {
+    const Millis deadline = packed_deadline(value_, index);
+    hidden_count_ += deadline != kNoDeadline && deadline < time ? 1 : 0;
+  }
+}
+
+Millis HashView::stored_deadline_of(std::string_view field) const {
   if (!has_had_deadlines()) return kNoDeadline;
   if (const BigHash* big = big_hash_in(value_)) {
     const std::optional<ScoredSet::Found> found = big->deadlines->find(field);
     return found ? static_cast<Millis>(found->score) : kNoDeadline;
   }
   const std::size_t index = index_of_field(Packed(value_), field);
-  return index == size() ? kNoDeadline : packed_deadline(value_, index);
+  return index == RecordMap::size() ? kNoDeadline : packed_deadline(value_, index);
 }
 
 Millis HashView::earliest_deadline() const {
@@ -106,7 +118,7 @@ Millis HashView::earliest_deadline() const {
   }
   // Without a sign, kNoDeadline is the latest of all.
   auto earliest = static_cast<std::uint64_t>(kNoDeadline);
-  for (std::size_t index = 0; index < size(); ++index) {
+  for (std::size_t index = 0; index < RecordMap::size(); ++index) {
     earliest = std::min(earliest, static_cast<std::uint64_t>(packed_deadline(value_, index)));
   }
   return static_cast<Millis>(earliest);

@@ -13,10 +13,10 @@ namespace winnow::bench {
 namespace {
 
 std::unique_ptr<harness::ServerProcess> start_pinned(const std::string& program,
-                                                     const std::vector<std::string>& arguments) {
-  harness::pin_to_core(0);
+                                                     const std::vector<std::string>& arguments, int core) {
+  harness::pin_to_core(core);
   auto process = std::make_unique<harness::ServerProcess>(program, arguments);
-  harness::pin_to_core(1);
+  harness::pin_to_core(kLoadCore);
   return process;
 }
 
@@ -30,16 +30,22 @@ class Runner {
       : server_(program),
         load_(race.uses_tls ? start_tls() : server_.port(), kConnections, race.pipeline, race.uses_tls),
         workload_(race.workload),
-        counts_real_time_(race.counts_real_time) {
+        time_(race.time) {
     race.prepare(server_);
+    if (race.has_replica) {
+      replica_.emplace(program, std::vector<std::string>(), kLoadCore).follow(server_);
+      replica_->await("master_link_status", "up", "replication");
+    }
     server_.process->signal(SIGSTOP);
   }
 
   double run_round(Nanos length) {
     server_.process->signal(SIGCONT);
     load_.run(workload_, ~0ULL, length / 10);
+    await_replica();
     const Nanos before = time();
     const std::uint64_t requests = load_.run(workload_, ~0ULL, length);
+    await_replica();
     const Nanos spent = time() - before;
     server_.process->signal(SIGSTOP);
     return static_cast<double>(requests) * kMillisecond / static_cast<double>(spent);
@@ -48,7 +54,16 @@ class Runner {
  private:
   static constexpr int kConnections = 50;
 
-  Nanos time() const { return counts_real_time_ ? SystemClock().steady() : server_.process->cpu_time(); }
+  Nanos time() const {
+    if (time_ == Race::Time::Real) return SystemClock().steady();
+    return (time_ == Race::Time::ServerCpu ? server_ : *replica_).process->cpu_time();
+  }
+
+  void await_replica() {
+    if (!replica_) return;
+    server_.control.must({"INCR", "rounds"});
+    server_.control.must({"WAIT", "1", "0"});
+  }
 
   // Returns its port.
   int start_tls() {
@@ -62,7 +77,8 @@ class Runner {
   Contender server_;
   Load load_;
   Workload workload_;
-  bool counts_real_time_;
+  Race::Time time_;
+  std::optional<Contender> replica_;
 };
 
 Workload digit_sets(Numbers keys) {
@@ -87,8 +103,14 @@ std::pair<Figures, double> run_race(const Options& options, const Race& race) {
 
 }  // namespace
 
-Contender::Contender(const std::string& program, const std::vector<std::string>& arguments)
-    : process(start_pinned(program, arguments)), control(process->port()) {}
+Contender::Contender(const std::string& program, const std::vector<std::string>& arguments, int core)
+    : process(start_pinned(program, arguments, core)), control(process->port()) {}
+
+// The peers would otherwise wait five seconds for more replicas.
+void Contender::follow(Contender& primary) {
+  primary.control.must({"CONFIG", "SET", "repl-diskless-sync-delay", "0"});
+  control.must({"REPLICAOF", "127.0.0.1", std::to_string(primary.port())});
+}
 
 std::string Contender::field(const std::string& section, std::string_view name) {
   return harness::info_field(control.must({"INFO", section}).text, name);

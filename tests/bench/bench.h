@@ -31,12 +31,16 @@ struct Options {
   bool wants(std::string_view row) const { return row.find(only) != std::string_view::npos; }
 };
 
-// A server on the first core, and a connection to it. The benchmark itself keeps to the second.
+inline constexpr int kServerCore = 0;
+inline constexpr int kLoadCore = 1;  // The benchmark's own.
+
+// A server on one core, and a connection to it.
 struct Contender {
-  Contender(const std::string& program, const std::vector<std::string>& arguments = {});
+  Contender(const std::string& program, const std::vector<std::string>& arguments = {}, int core = kServerCore);
 
   int port() const { return process->port(); }
   std::string field(const std::string& section, std::string_view name);
+  void follow(Contender& primary);
   // Until a field of INFO has this value.
   void await(std::string_view name, std::string_view value, const std::string& section = "persistence");
 
@@ -63,12 +67,14 @@ double percent_more_memory(Contender& server, std::uint64_t keys, const std::fun
 
 // Thousands of requests for each second of the server's CPU time.
 struct Race {
+  enum class Time : std::uint8_t { ServerCpu, ReplicaCpu, Real };
   std::string name;
   int pipeline;
   Workload workload;
   std::function<void(Contender&)> prepare;
   bool uses_tls = false;
-  bool counts_real_time = false;
+  bool has_replica = false;
+  Time time = Time::ServerCpu;
 };
 // Prints a table of those that are wanted, with each one's ratio to the faster peer and their geometric mean.
 void run_races(const Options& options, std::string_view title, const std::vector<Race>& races);
@@ -90,6 +96,7 @@ void measure_drift(const Options& options);
 void measure_expiry(const Options& options);
 void measure_stalls(const Options& options);
 void measure_persistence(const Options& options);
+void measure_replication(const Options& options);
 void measure_hit_ratios(const Options& options);
 
 }  // namespace winnow::bench

@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::string_view kBenchUsage =
     "Usage: winnow-bench REDIS-SERVER VALKEY-SERVER [--rounds N] [--millis N] [--only TEXT] [--traces FOLDER] "
-    "[speed|overhead|drift|expiry|stalls|hits|type-speed|type-overhead|frees|scripts|tls|persistence ...]";
+    "[speed|overhead|drift|expiry|stalls|hits|type-speed|type-overhead|frees|scripts|tls|persistence|replication ...]";
 
 struct Suite {
   std::string_view name;
@@ -26,7 +26,8 @@ constexpr Suite kSuites[] = {{"speed", measure_speed},
                              {"frees", measure_big_frees},
                              {"scripts", measure_scripts},
                              {"tls", measure_tls},
-                             {"persistence", measure_persistence}};
+                             {"persistence", measure_persistence},
+                             {"replication", measure_replication}};
 
 void run_suites(const std::vector<std::string>& arguments) {
   if (arguments.size() < 2) throw std::runtime_error(std::string(kBenchUsage));

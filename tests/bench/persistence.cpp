@@ -134,7 +134,7 @@ void measure_persistence(const Options& options) {
                 .pipeline = 16,
                 .workload = {{{"SET", kKey, std::string(32, 'v')}}, {{kKeys}}},
                 .prepare = prepare,
-                .counts_real_time = by_the_clock};
+                .time = by_the_clock ? Race::Time::Real : Race::Time::ServerCpu};
   };
   run_races(options, "SET with the AOF at pipeline 16",
             {logged_sets("everysec", false), logged_sets("always", false), logged_sets("always", true)});

@@ -6,6 +6,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <csignal>
 #include <fstream>
 #include <stdexcept>
@@ -47,10 +48,9 @@ std::vector<std::string> server_command(const std::string& program, std::vector<
   return arguments;
 }
 
-bool accepts_connections(int port) {
-  const Descriptor probe(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  const sockaddr_in address{AF_INET, htons(static_cast<std::uint16_t>(port)), {htonl(INADDR_LOOPBACK)}};
-  return ::connect(probe.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
+int port_for(const std::vector<std::string>& arguments) {
+  const auto flag = std::ranges::find(arguments, "--port");
+  return flag == arguments.end() ? free_port() : std::stoi(*std::next(flag));
 }
 
 }  // namespace
@@ -114,7 +114,7 @@ std::size_t Process::status_bytes(std::string_view label) const {
 }
 
 ServerProcess::ServerProcess(const std::string& program, const std::vector<std::string>& arguments)
-    : ServerProcess(program, arguments, free_port()) {}
+    : ServerProcess(program, arguments, port_for(arguments)) {}
 
 ServerProcess::ServerProcess(const std::string& program, const std::vector<std::string>& arguments, int port)
     : Process(server_command(program, arguments, port)), port_(port) {
@@ -127,6 +127,12 @@ ServerProcess::ServerProcess(const std::string& program, const std::vector<std::
 Certificate::Certificate() {
   output_of({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj",
              "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key(), "-out", file()});
+}
+
+bool accepts_connections(int port) {
+  const Descriptor probe(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  const sockaddr_in address{AF_INET, htons(static_cast<std::uint16_t>(port)), {htonl(INADDR_LOOPBACK)}};
+  return ::connect(probe.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
 }
 
 int free_port() {

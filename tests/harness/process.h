@@ -53,7 +53,8 @@ class Process : Pinned {
   int status_ = -1;
 };
 
-// A Redis-like server on a free loopback port. It is accepting clients once constructed.
+// A Redis-like server on a free loopback port, unless the arguments have --port. It is accepting clients once
+// constructed.
 class ServerProcess : public Process {
  public:
   explicit ServerProcess(const std::string& program, const std::vector<std::string>& arguments = {});
@@ -83,6 +84,7 @@ class Certificate {
 };
 
 int free_port();
+bool accepts_connections(int port);
 // Runs a program to its end and returns its output.
 std::string output_of(const std::vector<std::string>& command);
 // Children started afterwards inherit it.

@@ -139,7 +139,7 @@ TEST_F(AppendOnly, DamageStopsTheStartAndChangesNoFile) {
       {"*3\r\n$3\r\nSET\r\n$1\r\nb\r\n$900\r\n1\r\n", "a length is damaged, and reaches past the end of the file"},
       {encode_lines({"JSON.SET a . 1"}), "the command JSON.SET is not one that Winnow has"},
       {encode_lines({"SELECT 99"}), R"(the command SELECT fails with "ERR DB index is out of range")"},
-      {encode_lines({"CONFIG SET port 1"}), "the command CONFIG changes no data"}};
+      {encode_lines({"CONFIG SET port 1"}), "the command CONFIG has no place there"}};
   for (const auto& [damage, cause] : cases) {
     const std::string bytes = fmt::format("{0}{1}{0}{0}", sound, damage);
     restart_with_increment(bytes);
@@ -242,7 +242,7 @@ TEST_F(AppendOnly, UnderAlwaysALossOfPowerAtAnyMomentLosesNoAcknowledgedWrite) {
     host.stalled = {FakeHost::kSaver, FakeHost::kAppender, FakeHost::kSyncer};
     client.send_bytes(encode_lines({"INCR n"}));
     engine->advance();
-    host.stalled.erase(random.below(FakeHost::kWorkers));
+    host.stalled.erase(random.below(3));
     host.run_tasks();
     acknowledged += client.take_replies().size();
     moments.emplace_back(files.after_power_loss(), acknowledged);

@@ -65,7 +65,7 @@ TEST_P(DataExchange, MigrateMovesBigValuesAndTheirTtls) {
 
 TEST_P(DataExchange, ASnapshotLoads) {
   Remote source(source_program, source_flags({"--dir", folder.path(), "--maxmemory-policy", "allkeys-lru"}));
-  MixedCommands commands(5);
+  MixedCommands commands(chosen_seed() + 5, MixedCommands::Company::Peers);
   source.run_some(commands, 3000);
   source.ask({"SELECT", "15"});
   ASSERT_EQ(source.ask(kMakeBigValues).bytes, "made");
@@ -76,18 +76,16 @@ TEST_P(DataExchange, ASnapshotLoads) {
 }
 
 TEST_P(DataExchange, AnAppendOnlyFileLoads) {
-  const std::vector<std::string> flags = source_flags({"--dir", folder.path(), "--appendonly", "yes"});
+  Contents before;
   {
-    Remote source(source_program, flags);
-    // Valkey takes any word for FIELDS in HGETDEL, and logs that.
-    MixedCommands commands(6, GetParam().name == "FromValkey" ? "hgetdel" : "");
+    Remote source(source_program, source_flags({"--dir", folder.path(), "--appendonly", "yes"}));
+    MixedCommands commands(chosen_seed() + 6, MixedCommands::Company::Peers);
     source.run_some(commands, 1500);
     source.ask({"BGREWRITEAOF"});
     source.await("aof_rewrite_in_progress", "0");
     source.run_some(commands, 3000);
+    before = source.contents();
   }
-  // The peers do not log all that they do, such as delivering an entry again.
-  const Contents before = Remote(source_program, flags).contents();
   Remote target(target_program, target_flags({"--appendonly", "yes"}));
   EXPECT_EQ(first_difference(target.contents(), before), "");
 }

@@ -117,10 +117,7 @@ TEST_P(Differential, WinnowAnswersAsRedisDoes) {
   const char* redis_program = std::getenv("WINNOW_REDIS");
   if (redis_program == nullptr) GTEST_SKIP() << "WINNOW_REDIS is not set";
   const auto [group, protocol] = GetParam();
-  const char* seed = std::getenv("WINNOW_SEED");
-  CommandGenerator generator(
-      parse_digits<std::uint64_t>(seed == nullptr ? "0" : seed).value() * 2 + static_cast<unsigned>(protocol), group,
-      kIncomparable);
+  CommandGenerator generator(chosen_seed() * 2 + static_cast<unsigned>(protocol), group, kIncomparable);
   Subject winnow(WINNOW_SERVER, protocol);
   Subject redis(redis_program, protocol);
 

@@ -85,6 +85,15 @@ TEST(RealFiles, TwoServersCannotWriteTheSameFiles) {
   EXPECT_EQ(Remote(WINNOW_SERVER, {"--dir", folder.path(), "--dbfilename", "other.rdb"}).ask({"SAVE"}).text(), "OK");
 }
 
+TEST(RealFiles, SnapshotsFollowAChangeOfDir) {
+  Remote server(WINNOW_SERVER, {"--save", "3600 1", "--enable-protected-configs", "yes"});
+  std::filesystem::create_directory(server.process.folder() / "inner");
+  EXPECT_THAT(server.ask({"CONFIG", "SET", "dir", "missing"}).text(), HasSubstr("'dir'"));
+  ASSERT_EQ(server.ask({"CONFIG", "SET", "dir", "inner"}).text(), "OK");
+  EXPECT_EQ(server.ask({"SAVE"}).text(), "OK");
+  EXPECT_TRUE(std::filesystem::exists(server.process.folder() / "inner/dump.rdb"));
+}
+
 TEST(RealFiles, ADamagedFileEndsTheProcessWithItsCause) {
   const harness::TemporaryFolder folder;
   ASSERT_TRUE(LocalFileSystem().replace(folder / "dump.rdb", "REDIS0011\x63"));

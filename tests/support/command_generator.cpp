@@ -11,12 +11,17 @@ bool is_among(std::string_view name, std::string_view names) { return std::range
 
 }  // namespace
 
+std::uint64_t chosen_seed() {
+  const char* seed = std::getenv("WINNOW_SEED");
+  return parse_digits<std::uint64_t>(seed == nullptr ? "0" : seed).value();
+}
+
 CommandGenerator::CommandGenerator(std::uint64_t seed, std::string_view group, std::string_view excluded_names)
     : random_(seed), group_(group) {
   for (const Family& family : all_families()) {
     for (const Command& command : family.commands) {
       if (command.run == nullptr || command.name.ends_with("|help") || is_among(command.name, excluded_names)) continue;
-      if (command.name == "migrate") continue;  // It would connect to a made-up host.
+      if (is_among(command.name, "migrate wait waitaof")) continue;  // They need other servers.
       // Collections grow only if adding is much commoner than the many ways of removing.
       const bool adds =
           is_among(command.name, "rpush lpush hset sadd zadd xadd geoadd pfadd setbit xgroup|create xreadgroup");

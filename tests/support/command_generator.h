@@ -9,6 +9,9 @@
 
 namespace winnow::test {
 
+// That of WINNOW_SEED, for the tests against other servers, or 0.
+std::uint64_t chosen_seed();
+
 // Makes up requests from the commands' own syntax, over a few keys and a few values, so that they meet.
 // Some are spoilt on purpose.
 class CommandGenerator {

@@ -32,12 +32,7 @@ std::string describe_stream(const Asker& ask, const std::string& key, ConsumerTi
   };
   add(full, {"entries", "last-generated-id", "max-deleted-entry-id", "entries-added"});
   for (const harness::Resp& group : full.field("groups").items) {
-    add(group, {"name", "last-delivered-id", "pending"});
-    // Only some servers refuse to be told that more were read than added.
-    const harness::Resp& read = group.field("entries-read");
-    const std::int64_t added = std::stoll(full.field("entries-added").bytes);
-    parts.push_back(fmt::format("entries-read={}",
-                                read.marker == ':' ? std::min<std::int64_t>(std::stoll(read.bytes), added) : -1));
+    add(group, {"name", "last-delivered-id", "entries-read", "pending"});
     for (const harness::Resp& consumer : group.field("consumers").items) {
       add(consumer, {"name", "pending"});
       if (times == ConsumerTimes::Included) add(consumer, {"seen-time", "active-time"});

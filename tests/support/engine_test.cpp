@@ -4,6 +4,7 @@
 #include "winnow/base/log.h"
 #include "winnow/commands/families.h"
 #include "winnow/config/loader.h"
+#include "winnow/replication/replication.h"
 
 namespace winnow::test {
 
@@ -61,7 +62,7 @@ TestClient EngineTest::start(Settings settings, const Origin& origin) {
   named_.clear();
   engine.reset();
   const Environment outside{clock, files, host, [random = Random(7)]() mutable { return random.next(); }};
-  engine = std::make_unique<Engine>(std::move(settings), origin, outside, all_families());
+  engine = std::make_unique<Engine>(std::move(settings), origin, outside, all_families(), Replication::make);
   host.was_shut_down = false;
   host.load_failure.clear();
   Status started = engine->start();

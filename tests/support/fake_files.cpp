@@ -43,6 +43,11 @@ class FakeFiles::OpenFile final : public File {
     return data().copy(into.data(), into.size(), offset) == into.size() ? Status()
                                                                         : ErrorText{"The file ends too soon"};
   }
+  Result<std::unique_ptr<MappedFile>> map() override {
+    auto mapping = std::make_unique<FakeMapping>();
+    mapping->copy.assign(data().begin(), data().end());
+    return std::unique_ptr<MappedFile>(std::move(mapping));
+  }
   Status truncate(std::uint64_t size) override {
     data().resize(size);
     return {};
@@ -87,11 +92,8 @@ Result<std::shared_ptr<File>> FakeFiles::open(const std::string& path, Opening o
   return std::shared_ptr<File>(std::make_shared<OpenFile>(*this, path));
 }
 
-Result<std::unique_ptr<MappedFile>> FakeFiles::map(const std::string& path) {
-  if (!contents.contains(path)) return kMissing;
-  auto mapping = std::make_unique<FakeMapping>();
-  mapping->copy.assign(contents[path].begin(), contents[path].end());
-  return std::unique_ptr<MappedFile>(std::move(mapping));
+Result<std::shared_ptr<File>> FakeFiles::open_nameless(const std::string& /*folder*/) {
+  return std::shared_ptr<File>(std::make_shared<OpenFile>(*this, ""));
 }
 
 Result<std::optional<std::uint64_t>> FakeFiles::size_of(const std::string& path) {

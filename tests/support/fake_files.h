@@ -17,7 +17,7 @@ class FakeFiles final : public FileSystem {
   Status replace(const std::string& path, std::string_view text) override;
   std::vector<std::string> matching(const std::string& pattern) override;
   Result<std::shared_ptr<File>> open(const std::string& path, Opening opening) override;
-  Result<std::unique_ptr<MappedFile>> map(const std::string& path) override;
+  Result<std::shared_ptr<File>> open_nameless(const std::string& folder) override;
   Result<std::optional<std::uint64_t>> size_of(const std::string& path) override;
   Result<std::vector<std::string>> names_in(const std::string& folder) override;
   Status rename(const std::string& from, const std::string& to) override;

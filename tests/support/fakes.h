@@ -84,13 +84,17 @@ class FakeHost final : public Host {
     return ready;
   }
 
+  Result<std::string> resolve(const std::string& name) override { return name; }
   Result<std::unique_ptr<Link>> dial(const Destination& /*destination*/) override {
-    return ErrorText{"No route to host"};
+    if (next_dialled == nullptr) return ErrorText{"No route to host"};
+    return std::move(next_dialled);
   }
+  Status watch(Client& /*client*/) override { return {}; }
   bool await(Link& /*link*/, bool /*wants_to_write*/, Millis /*timeout*/) override { return false; }
 
   // In the order in which an engine makes them.
-  enum WorkerRole : std::uint8_t { kSaver, kAppender, kSyncer, kWorkers };
+  enum WorkerRole : std::uint8_t { kSaver, kAppender, kSyncer, kSpooler, kResolver, kWorkers };
+  std::unique_ptr<Link> next_dialled;
   std::vector<std::weak_ptr<FakeWorker::Queue>> queues;
   std::set<std::size_t> stalled;
   std::string load_failure;

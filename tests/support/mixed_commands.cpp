@@ -4,10 +4,30 @@
 
 namespace winnow::test {
 
-MixedCommands::MixedCommands(std::uint64_t seed, std::string_view excluded_names) : random_(seed) {
+namespace {
+
+bool has_word(const Request& request, std::string_view word) { return std::ranges::count(request, word) > 0; }
+
+bool is_left_open_by_peers(const Request& request) {
+  const std::string& name = request[0];
+  // They pass on no second delivery of an entry.
+  if (name == "xreadgroup") {
+    const auto words = std::ranges::distance(std::ranges::find(request, "STREAMS"), request.end()) - 1;
+    return std::ranges::count(request, ">") * 2 != words;
+  }
+  // Valkey takes any word for FIELDS and any count of entries read. Redis answers twice to a bad digest with GET.
+  return (name == "hgetdel" && !has_word(request, "FIELDS")) || has_word(request, "ENTRIESREAD") ||
+         (name == "set" && has_word(request, "GET") && (has_word(request, "IFDEQ") || has_word(request, "IFDNE"))) ||
+         name.ends_with("bylex") || has_word(request, "BYLEX") || (name == "sort" && has_word(request, "BY")) ||
+         (name.starts_with("geo") && has_word(request, "COUNT"));
+}
+
+}  // namespace
+
+MixedCommands::MixedCommands(std::uint64_t seed, Company company) : random_(seed), company_(company) {
   for (const char* group :
        {"string", "list", "hash", "set", "sorted-set", "stream", "stream", "bitmap", "hyperloglog", "geo"})
-    generators_.emplace_back(random_.next(), group, excluded_names);
+    generators_.emplace_back(random_.next(), group, "");
 }
 
 Request MixedCommands::rarity() {
@@ -28,18 +48,31 @@ Request MixedCommands::rarity() {
   return choices[random_.below(choices.size())];
 }
 
+Request MixedCommands::draw(std::size_t family, std::vector<Request>& before) {
+  Request request = random_.one_in(50) ? rarity() : generators_[family].next();
+  if (company_ == Company::OnlyWinnow) return request;
+  while (is_left_open_by_peers(request)) request = generators_[family].next();
+  // A claim or a read that takes nothing makes a consumer, and the peers do not pass that on.
+  if ((request[0].ends_with("claim") || request[0] == "xreadgroup") && request.size() > 3) {
+    for (const char* key : {"a", "b", "c"}) before.push_back({"XGROUP", "CREATECONSUMER", key, request[2], request[3]});
+  }
+  return request;
+}
+
 std::vector<Request> MixedCommands::next() {
   const std::size_t family = random_.below(generators_.size());
   std::vector<Request> requests = {{"SELECT", std::to_string(family)}};
-  Request request = random_.one_in(50) ? rarity() : generators_[family].next();
+  Request request = draw(family, requests);
   const bool may_block = request[0].starts_with("bl") || request[0].starts_with("br") || request[0].starts_with("bz") ||
-                         std::ranges::count(request, "BLOCK") > 0;
+                         has_word(request, "BLOCK");
 
   if (random_.one_in(8)) {
     request.insert(request.begin(), {"EVAL", "return redis.pcall(unpack(ARGV))", "0"});
     requests.push_back(request);
   } else if (may_block || random_.one_in(8)) {
-    requests.insert(requests.end(), {{"MULTI"}, request, generators_[family].next(), {"EXEC"}});
+    requests.insert(requests.end(), {{"MULTI"}, request});
+    request = draw(family, requests);
+    requests.insert(requests.end(), {request, {"EXEC"}});
   } else {
     requests.push_back(request);
   }

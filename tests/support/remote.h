@@ -16,7 +16,7 @@ class Remote {
  public:
   explicit Remote(const std::string& program, const std::vector<std::string>& arguments = {})
       : process(program, arguments), client(process.port()) {
-    await("loading", "0");
+    await([&] { return info("loading") != "1"; }, "end of loading");
   }
 
   harness::Resp ask(const Request& words) {

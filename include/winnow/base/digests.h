@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -8,6 +10,8 @@ namespace winnow {
 // In lower-case hexadecimal.
 std::string sha1_of(std::string_view bytes);
 std::string sha256_of(std::string_view bytes);
+// 40 digits, as in Redis's run and replication ids.
+std::string random_id(const std::function<std::uint64_t()>& entropy);
 // From the system's secure generator.
 std::string secret_hex_digits(std::size_t count);
 

@@ -15,6 +15,16 @@
 
 namespace winnow {
 
+// A whole file, for reading once from start to end.
+class MappedFile : Pinned {
+ public:
+  virtual ~MappedFile() = default;
+
+  virtual std::string_view bytes() const = 0;
+  // Takes what has been read out of the process's resident memory. It stays readable.
+  virtual void release_before(std::size_t offset) = 0;
+};
+
 // An open file, which threads may share.
 class File : Pinned {
  public:
@@ -24,21 +34,12 @@ class File : Pinned {
   virtual Status write(std::uint64_t offset, std::string_view bytes) = 0;
   // Fills all of `room`, or fails.
   virtual Status read(std::uint64_t offset, std::span<char> room) = 0;
+  virtual Result<std::unique_ptr<MappedFile>> map() = 0;
   virtual Status truncate(std::uint64_t size) = 0;
   virtual Status sync() = 0;
   // For a file that is written once from start to end: sends the bytes before `end` on their way to the disk, and
   // stops caching those that have arrived.
   virtual void write_back(std::uint64_t end) = 0;
-};
-
-// A whole file, for reading once from start to end.
-class MappedFile : Pinned {
- public:
-  virtual ~MappedFile() = default;
-
-  virtual std::string_view bytes() const = 0;
-  // Takes what has been read out of the process's resident memory. It stays readable.
-  virtual void release_before(std::size_t offset) = 0;
 };
 
 // The right to write to a path, for as long as this object and its process last.
@@ -50,7 +51,7 @@ class PathClaim : Pinned {
 // Any thread may call it.
 class FileSystem : Pinned {
  public:
-  enum class Opening : std::uint8_t { Existing, Empty };
+  enum class Opening : std::uint8_t { ReadOnly, Existing, Empty };
 
   virtual ~FileSystem() = default;
 
@@ -62,7 +63,7 @@ class FileSystem : Pinned {
   virtual std::vector<std::string> matching(const std::string& pattern) = 0;
 
   virtual Result<std::shared_ptr<File>> open(const std::string& path, Opening opening) = 0;
-  virtual Result<std::unique_ptr<MappedFile>> map(const std::string& path) = 0;
+  virtual Result<std::shared_ptr<File>> open_nameless(const std::string& folder) = 0;
   // Nothing if there is no such file.
   virtual Result<std::optional<std::uint64_t>> size_of(const std::string& path) = 0;
   // Empty if there is no such folder.
@@ -84,7 +85,7 @@ class LocalFileSystem final : public FileSystem {
   Status replace(const std::string& path, std::string_view contents) override;
   std::vector<std::string> matching(const std::string& pattern) override;
   Result<std::shared_ptr<File>> open(const std::string& path, Opening opening) override;
-  Result<std::unique_ptr<MappedFile>> map(const std::string& path) override;
+  Result<std::shared_ptr<File>> open_nameless(const std::string& folder) override;
   Result<std::optional<std::uint64_t>> size_of(const std::string& path) override;
   Result<std::vector<std::string>> names_in(const std::string& folder) override;
   Status rename(const std::string& from, const std::string& to) override;

@@ -21,6 +21,8 @@ Family database_commands();
 Family dump_commands();
 Family migrate_commands();
 Family persistence_commands();
+Family replication_commands();
+Family wait_commands();
 Family expire_commands();
 Family function_commands();
 Family geo_commands();

@@ -6,9 +6,13 @@ namespace winnow {
 
 inline constexpr ErrorText kStringTooLong{"ERR string exceeds maximum allowed size (proto-max-bulk-len)"};
 
-inline bool fits_in_string(const Call& call, std::uint64_t size) {
-  return size <= call.engine().settings.protocol.max_bulk_length;
+// What has run before may have run under a higher limit.
+inline std::uint64_t longest_string(const Call& call) {
+  const std::uint64_t limit = call.engine().settings.protocol.max_bulk_length;
+  return call.keyspace().is_replaying ? std::max<std::uint64_t>(limit, 4 * kGiB) : limit;
 }
+
+inline bool fits_in_string(const Call& call, std::uint64_t size) { return size <= longest_string(call); }
 
 // The memory that writing into the first key's string may take. Without an offset, for writing at its end.
 inline std::size_t growth_by_writing(const Call& call, std::optional<std::size_t> offset, std::size_t length) {

@@ -35,6 +35,8 @@ Format<std::vector<double>> percentiles();
 Format<std::string> file_name();
 Format<std::vector<SavePoint>> save_points();
 Format<ShutdownOptions> shutdown_options();
+// A host and a port, or "no one".
+Format<std::optional<Address>> primary();
 Format<ClientMemoryLimit> client_memory_limit();
 // Changes only the classes that the text names.
 Format<OutputLimits> output_limits();

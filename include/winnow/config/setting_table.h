@@ -24,6 +24,7 @@ enum class Trait : std::uint8_t {
   FileOnly = 1 << 4,    // A directive that CONFIG does not know.
   Repeated = 1 << 5,    // Each line adds a Directive. Its text is words in quotes, and a line for each.
   Cumulative = 1 << 6,  // A line adds to the lines before it, unless its value is empty.
+  NeverEmpty = 1 << 7,  // Redis's files say that it is empty by having no line.
 };
 template <>
 inline constexpr bool kIsFlags<Trait> = true;

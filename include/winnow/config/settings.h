@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <optional>
@@ -72,6 +73,12 @@ struct TlsSettings {
   std::string protocols;
   std::string ciphers;
   std::string suites;
+  // For connections to other servers. Without these, it shows its own certificate.
+  std::string client_certificate_file;
+  std::string client_key_file;
+  std::string client_key_password;
+  bool for_replication = false;
+  bool for_migration = false;
   bool prefers_own_ciphers = false;
   bool caches_sessions = true;
   int session_cache_size = 20'480;
@@ -137,6 +144,39 @@ struct AofSettings {
   bool loads_truncated = true;
 };
 
+struct Address {
+  std::string host;
+  int port = 0;
+
+  bool operator==(const Address&) const = default;
+};
+
+// Whether the text could be a host's name or address. Such text is safe among the fields of INFO.
+inline bool is_host_name(std::string_view text) {
+  return !text.empty() && text.size() < 256 &&
+         std::ranges::all_of(text, [](char c) { return c > ' ' && c <= '~' && c != ',' && c != '='; });
+}
+
+struct ReplicationSettings {
+  std::optional<Address> primary;
+  std::string user;
+  std::string password;
+  bool is_read_only = true;
+  bool serves_stale_data = true;
+  int priority = 100;
+  bool is_announced = true;
+  std::string announced_host;
+  int announced_port = 0;
+  int timeout_seconds = 60;
+  int ping_seconds = 10;
+  std::uint64_t backlog_size = 10 * kMiB;
+  int backlog_seconds = 3600;
+  std::uint64_t spool_size = 8 * kGiB;
+  int least_replicas = 0;
+  int most_lag_seconds = 10;
+  int shutdown_seconds = 10;
+};
+
 struct ShutdownOptions {
   std::optional<bool> saves;  // By default, if there are save points.
   bool is_forced = false;
@@ -168,6 +208,7 @@ struct Settings {
   LatencySettings latency;
   SnapshotSettings snapshots;
   AofSettings aof;
+  ReplicationSettings replication;
   ProcessSettings process;
   LogSettings log;
   // The values given to settings that have no effect, by name.

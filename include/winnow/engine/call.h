@@ -83,7 +83,7 @@ class Call : Pinned {
     const Entry* entry = read(key(name));
     if (entry == nullptr) return std::optional<typename T::View>();
     if (entry->type() != T::kType) return errors::kWrongType;
-    return std::optional(T::view(entry->value()));
+    return std::optional(view_of<T>(*entry));
   }
 
   // A missing collection reads as an empty one, and a missing stream as null.
@@ -92,13 +92,19 @@ class Call : Pinned {
     const Entry* entry = read(key(name));
     if (entry == nullptr) return typename T::View();
     if (entry->type() != T::kType) return errors::kWrongType;
-    return T::view(entry->value());
+    return view_of<T>(*entry);
+  }
+
+  template <typename T>
+  typename T::View view_of(const Entry& entry) const {
+    if constexpr (T::kType == Type::Hash) return T::view(entry.value()).without_due(keyspace().fields_hidden_before());
+    else return T::view(entry.value());
   }
 
   // For a key of any type.
   WriteKey write(const Key& key, Lookup lookup = Lookup::Uncounted) const { return write(database(), key, lookup); }
   WriteKey write(Database& database, const Key& key, Lookup lookup = Lookup::Uncounted) const {
-    Entry* entry = used(changes_.find_live(database, key));
+    Entry* entry = used(changes_.find_live(database, key, has(command_.flags, Flag::Write)));
     return {changes_, database, key, lookup == Lookup::Counted ? counted(entry, key) : entry};
   }
   // Fails with WRONGTYPE; a missing key is not an error.

@@ -82,14 +82,26 @@ struct TrackingOptions {
   bool remembers_reads() const { return !broadcasts && opts_in == has_exception; }
 };
 
+// What a replica says of itself before it syncs.
+struct ReplicaFacts {
+  std::string host;
+  int port = 0;
+  RdbDialect dialect = RdbDialect::Redis;
+  bool takes_end_mark = false;
+  bool takes_new_id = false;
+  bool wants_only_snapshot = false;
+};
+
 // Everything that the server knows about one connection.
 struct Client : Pinned {
   enum class State : std::uint8_t {
     Running,
     Waiting,
-    Leaving,  // Is closed once its replies are sent.
-    Killed,   // Is closed at the next safe point.
+    HandedOver,  // Replication reads and writes its link.
+    Leaving,     // Is closed once its replies are sent.
+    Killed,      // Is closed at the next safe point.
   };
+  enum class Kind : std::uint8_t { Normal, Replica, Primary };
   enum class Replies : std::uint8_t { On, Off, SkipNext, SkipThis };
 
   Reply reply() { return {output, protocol}; }
@@ -112,6 +124,7 @@ struct Client : Pinned {
   Progress progress = Progress::NeedsInput;
   Protocol protocol = Protocol::Resp2;
   Replies replies = Replies::On;
+  Kind kind = Kind::Normal;
   bool authenticated = false;
   bool no_touch = false;
   bool no_evict = false;
@@ -130,8 +143,10 @@ struct Client : Pinned {
   std::unique_ptr<Transaction> transaction;
   std::unique_ptr<Subscriptions> subscriptions;
   std::unique_ptr<TrackingOptions> tracking;
-  std::size_t held = 0;          // Its buffers' bytes, as last counted toward the budget.
-  std::uint64_t aof_offset = 0;  // Where its last write ends.
+  std::size_t held = 0;  // Its buffers' bytes, as last counted toward the budget.
+  // Where its last write ends in each of the journal's streams.
+  std::uint64_t aof_offset = 0;
+  std::uint64_t replication_offset = 0;
   KnownCommand* last_command = nullptr;
   Nanos last_active = 0;
   std::uint64_t commands = 0;
@@ -142,6 +157,7 @@ struct Client : Pinned {
   Nanos created = 0;
   Nanos over_soft_limit_since = kNever;
   std::unique_ptr<Wait> wait;
+  std::unique_ptr<ReplicaFacts> announced;
   std::vector<WatchedKey> watched;
   Peer peer;
   std::string name;

@@ -15,6 +15,7 @@
 #include "winnow/engine/pause.h"
 #include "winnow/engine/pubsub.h"
 #include "winnow/engine/replayer.h"
+#include "winnow/engine/replicator.h"
 #include "winnow/engine/shutdown.h"
 #include "winnow/engine/slow_log.h"
 #include "winnow/engine/tracking.h"
@@ -48,21 +49,34 @@ class Engine : Pinned {
   Settings settings_;
 
  public:
-  Engine(Settings initial, Origin started_from, const Environment& outside, const std::vector<Family>& families);
+  Engine(Settings initial, Origin started_from, const Environment& outside, const std::vector<Family>& families,
+         std::unique_ptr<Replicator> (*make_replicator)(Engine&));
+  ~Engine();
 
   // Applies the settings that name commands: rename-command and the users.
   Status start();
   // Begins to load the data, and tells the host when that is over.
   Status load();
 
-  // False if every command may run at once.
-  bool has_obstacles() const { return pause.is_on() || persistence.is_in_the_way() || shutdown.is_on(); }
-  bool holds_writers() const { return persistence.holds_writers() || shutdown.is_on(); }
+  // False if nothing can refuse or delay a command with these flags.
+  bool has_obstacles_for(Flag flags) const {
+    if (pause.is_on() || persistence.is_loading() || !standing.stale_refusal.empty()) return true;
+    return has(flags, Flag::Write | Flag::MayReplicate) &&
+           (persistence.is_in_the_way() || shutdown.is_on() || !standing.write_refusal.empty() ||
+            standing.is_failing_over);
+  }
+  // The error that a client's write gets, if any.
+  Status check_writable() const {
+    return standing.write_refusal.empty() ? persistence.check_writable() : ErrorText{standing.write_refusal};
+  }
+  bool holds_writers() const { return persistence.holds_writers() || shutdown.is_on() || standing.is_failing_over; }
 
   bool is_authenticated(const Client& client) const { return client.authenticated || users.is_open(); }
 
   // All or nothing.
   std::optional<Host::Refusal> change_settings(Settings next);
+  // So that CONFIG GET and CONFIG REWRITE know.
+  void set_primary(const std::optional<Address>& primary) { settings_.replication.primary = primary; }
   void reset_stats();
   // Ends the client's transaction, WATCHes, subscriptions, tracking and monitoring.
   void leave_modes(Client& client);
@@ -102,6 +116,8 @@ class Engine : Pinned {
   ChangeRelay relay;
   Executor executor;
   Exchange exchange;
+  Standing standing;
+  std::unique_ptr<Replicator> replicator;
   std::shared_ptr<Scripting> scripting;  // Null until a script is first used.
   bool has_held_writers = false;         // Since holds_writers() was last false.
   std::string_view busy_error;           // Empty unless a script has run for too long.

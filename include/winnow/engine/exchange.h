@@ -16,6 +16,8 @@ class Exchange : Pinned {
   Client* admit(std::unique_ptr<Link> link, Peer peer);
   // Gives each a turn. May destroy these clients, but no other.
   void serve(std::span<Client* const> clients);
+  // From then on it gets no turn, but the one that removes it once it is killed.
+  void hand_over(Client& client, Client::Kind kind);
   // Sends the replies whose writes have reached the append-only file. May destroy those clients.
   void release_written();
   // From inside a long script: answers all the other clients, and destroys none.
@@ -38,6 +40,7 @@ class Exchange : Pinned {
   // These get no turn, so that their replies do not fall ever further behind.
   std::vector<Client*> awaiting_aof_;
   std::uint64_t released_offset_ = 0;
+  std::size_t handed_over_ = 0;
   std::vector<Client*> chosen_;
   Dispatcher dispatcher_;
   Dispatcher busy_dispatcher_;

@@ -21,12 +21,18 @@ class Executor : Pinned {
     return command.growth == nullptr ? given : std::max(given, command.growth(call));
   }
 
+  // False if the call could edit a big value that a snapshot has yet to write, which would mean writing all of it at
+  // once. Each time, that value comes nearer to being written.
+  static bool is_clear_of_snapshot(const Call& call);
+
   // Runs the handler, turns its failure into the reply and settles its changes.
   void run(Call& call, KnownCommand& command);
   // The same for a step of another command. Time stands still, and nothing blocks or is evicted.
   // Takes the clock's reading at its start, and returns that at its end.
   Nanos run_inside(Client& client, KnownCommand& command, std::span<std::string_view> words, const Key& known,
                    Nanos start);
+  // Ends a unit of the journal. After a write in the outermost, the client's replies wait for that.
+  void end_unit(Client& client);
   // Puts this in the journal in place of the running command, if that has changed anything. See effects.h.
   void restate(const Client& client, Words words);
 

@@ -8,9 +8,11 @@
 
 namespace winnow {
 
+struct Client;
+
 struct Destination {
-  std::string host;
-  int port = 0;
+  Address address;
+  bool uses_tls = false;
 
   bool operator==(const Destination&) const = default;
 };
@@ -33,9 +35,14 @@ class Host : Pinned {
 
   virtual std::unique_ptr<Worker> make_worker() = 0;
 
-  // Begins to connect. A failure to do so shows later, as the link's end.
+  // Gives a name's numeric address. It may take long, and any thread may call it.
+  virtual Result<std::string> resolve(const std::string& name) = 0;
+  // Begins to connect to a numeric address. A failure to do so shows later, as the link's end.
   virtual Result<std::unique_ptr<Link>> dial(const Destination& destination) = 0;
-  // Stops the whole server until a dialled link is readable, or writable if that is wanted. False after the timeout.
+  // Lets a dialled link note its events, and end the loop's sleep, as a client's does.
+  virtual Status watch(Client& client) = 0;
+  // For one that is not watched. Stops the whole server until a dialled link is readable, or writable if that is
+  // wanted. False after the timeout.
   virtual bool await(Link& link, bool wants_to_write, Millis timeout) = 0;
   // During a long script: admits new clients and lets links notice their events, but serves nobody.
   virtual void poll() = 0;

@@ -9,22 +9,32 @@ namespace winnow {
 
 class Engine;
 
-// Runs commands from a file through the same handlers as clients' commands. Any error is a failure, since each of
-// them once succeeded.
+// Runs commands from a file or a primary through the same handlers as clients' commands. Any error is a failure, since
+// each of them once succeeded.
 class Replayer final : public CommandSink {
  public:
   explicit Replayer(Engine& engine);
 
-  void expect(std::span<const Command> commands) override;
+  bool expect(std::span<const Command> commands) override;
   Status apply(Command words) override;
+
+  int database() const { return client_.database; }
+  Status select(int database);
+
+  bool is_acknowledgement_wanted = false;
 
  private:
   struct Expected {
     KnownCommand* command;
     const Key* key;
+    Command words;
   };
 
   KnownCommand* resolve(Words words) const;
+  bool is_clear_of_snapshot();
+  Status check(const KnownCommand* command, Words words) const;
+  Status begin_transaction();
+  void end_transaction();
   Status run(KnownCommand& command, Command words, const Key& key);
 
   Engine& engine_;
@@ -33,6 +43,7 @@ class Replayer final : public CommandSink {
   std::vector<Expected> expected_;
   std::vector<Key> keys_;
   std::size_t next_ = 0;
+  bool is_in_transaction_ = false;
 };
 
 }  // namespace winnow

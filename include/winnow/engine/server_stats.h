@@ -31,6 +31,11 @@ struct ServerStats {
   std::uint64_t output_limit_disconnections = 0;
   std::array<std::uint64_t, 4> denials{};  // By Denial::Kind.
   std::uint64_t evicted_scripts = 0;
+  std::uint64_t replication_bytes_in = 0;
+  std::uint64_t replication_bytes_out = 0;
+  std::uint64_t full_syncs = 0;
+  std::uint64_t partial_syncs = 0;
+  std::uint64_t refused_partial_syncs = 0;
   std::uint64_t error_replies = 0;
   std::map<std::string, std::uint64_t, std::less<>> errors_by_code;
 

@@ -27,11 +27,13 @@ class Shutdown : Pinned {
 
  private:
   Steps run();
+  void end();
 
   Engine& engine_;
   std::optional<Steps> steps_;
   bool saves_ = false;
   bool is_forced_ = false;
+  bool skips_replicas_ = false;
   bool is_final_ = false;
   bool has_stopped_ = false;
 };

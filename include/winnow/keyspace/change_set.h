@@ -16,12 +16,13 @@ class ChangeSet : Pinned {
   Keyspace& keyspace() const { return keyspace_; }
 
   // Null if the key is missing. An overdue key or field is removed here, which is why reads need a change set too.
-  Entry* find_live(Database& database, const Key& key) {
+  // While the keyspace is frozen it is only hidden, unless it is in the way of a write.
+  Entry* find_live(Database& database, const Key& key, bool is_for_write = false) {
     Entry* entry = database.find(key);
     const Millis now = keyspace_.time().now();
     if (entry == nullptr || !(entry->is_due(now) || database.has_fields_due(now))) [[likely]]
       return entry;
-    return without_the_overdue(database, *entry, key);
+    return without_the_overdue(database, *entry, key, is_for_write);
   }
 
   void expire(Database& database, Entry& entry, HashCode hash);
@@ -30,8 +31,8 @@ class ChangeSet : Pinned {
   void evict(Database& database, Entry& entry, HashCode hash);
   void flush(int database);
   void swap(int first, int second);
-  // Of data that is not in a key, such as a function library.
-  void count_other_change() { ++keyspace_.change_count_; }
+  // For those that no WriteKey makes, such as of a function library.
+  void count_other_changes(std::uint64_t count) { keyspace_.change_count_ += count; }
 
   // For an event that changes nothing.
   void remark(const Database& database, const Key& key, const Event& event) {
@@ -58,7 +59,7 @@ class ChangeSet : Pinned {
     remark(database, key, event);
   }
   void remove_unasked(Database& database, Entry& entry, HashCode hash, const Event& event);
-  Entry* without_the_overdue(Database& database, Entry& entry, const Key& key);
+  Entry* without_the_overdue(Database& database, Entry& entry, const Key& key, bool is_for_write);
   void keep_for_observer(const Database& database, const Key& key, const Event& event);
   void notify_observer();
 

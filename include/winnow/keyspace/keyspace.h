@@ -30,7 +30,7 @@ struct KeyspaceStats {
 };
 
 // Why no key may be expired or evicted. Overdue ones are then only hidden.
-enum class Freeze : std::uint8_t { Pause, Loading };
+enum class Freeze : std::uint8_t { Pause, Loading, Replication, Shutdown };
 
 // All the databases. Read them here; change them through a ChangeSet.
 class Keyspace final : public BlockOwner {
@@ -79,6 +79,8 @@ class Keyspace final : public BlockOwner {
 
   bool is_frozen() const { return freezes_.any(); }
   void set_frozen(Freeze reason, bool is_frozen) { freezes_[static_cast<std::size_t>(reason)] = is_frozen; }
+  // A reader must not see hash fields whose deadline is before this, although they are still there.
+  Millis fields_hidden_before() const { return is_frozen() && !is_replaying ? time_.now() : kNoDeadline; }
   // Whether a key that is given this deadline is to be deleted instead.
   bool has_passed(Millis deadline) const { return deadline <= time_.now() && !is_replaying; }
 

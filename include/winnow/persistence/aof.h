@@ -16,6 +16,7 @@ class Aof : Pinned {
 
   // Makes sure that no other server writes the files, and reads their manifest. It lapses while nothing needs it.
   Status claim(const Settings& settings);
+  bool is_claimed() const { return claim_ != nullptr; }
   const AofFolder& folder() const { return folder_; }
   const Manifest& manifest() const { return manifest_; }
   Result<std::string> set_aside(std::string_view suffix);
@@ -24,6 +25,9 @@ class Aof : Pinned {
   Status resume();
   // For when the one file of an old Redis has.
   void replace_single_file() { replaces_single_file_ = true; }
+
+  // While the data is being replaced. The log closes, and is rewritten afterwards.
+  void set_suspended(bool is_suspended) { is_suspended_ = is_suspended; }
 
   void request_rewrite() { is_requested_ = true; }
   void advance(bool may_rewrite_unasked);
@@ -58,6 +62,7 @@ class Aof : Pinned {
   std::unique_ptr<PathClaim> claim_;
   Manifest manifest_;
   bool is_whole_ = false;
+  bool is_suspended_ = false;
   bool replaces_single_file_ = false;
   std::uint64_t closed_size_ = 0;  // Of the files before the log's.
   std::uint64_t size_after_rewrite_ = 0;

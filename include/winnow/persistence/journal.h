@@ -26,6 +26,15 @@ class CommandStream : Pinned {
     taken_ += bytes_.size();
     bytes_.swap(empty);
   }
+  // Only while all is taken.
+  void set_offset(std::uint64_t offset) { taken_ = offset; }
+
+  // Only between units: a command that needs no database, and a comment.
+  void add_anywhere(std::initializer_list<std::string_view> words) { add(database_, words); }
+  void add_comment(std::string_view line) { bytes_.append(line); }
+
+  // Negative if the next command will select one anyway.
+  int database() const { return database_; }
   // For a reader that starts here.
   void forget_database() { database_ = -1; }
 
@@ -54,17 +63,19 @@ class Journal final : private RemovalObserver {
   explicit Journal(Keyspace& keyspace) : keyspace_(keyspace) {}
   ~Journal() override { keyspace_.set_removal_observer(nullptr); }
 
-  bool is_on() const { return aof.is_on(); }
-  // Only between units.
+  bool is_on() const { return is_on_; }
   void turn(CommandStream& stream, bool on);
 
   // They nest, and only the outermost counts. end_unit() returns whether that has ended.
   void begin_unit() {
-    if (depth_++ == 0) aof.begin_unit();
+    if (depth_++ > 0) return;
+    aof.begin_unit();
+    replicas.begin_unit();
   }
   bool end_unit() {
     if (--depth_ > 0) return false;
-    aof.end_unit(!std::exchange(is_unit_dropped_, false));
+    aof.end_unit(!is_unit_dropped_);
+    replicas.end_unit(!std::exchange(is_unit_dropped_, false));
     return true;
   }
   // For a script that is cut off because the server stops.
@@ -72,15 +83,18 @@ class Journal final : private RemovalObserver {
 
   void record(int database, std::span<const std::string_view> words, Readers readers = Readers::All) {
     if (aof.is_on() && has(readers, Readers::Aof)) aof.add(database, words);
+    if (replicas.is_on() && has(readers, Readers::Replicas)) replicas.add(database, words);
   }
 
   CommandStream aof;
+  CommandStream replicas;
 
  private:
   void key_removed(int database, std::string_view key) override;
   void fields_removed(int database, std::string_view key, std::span<const std::string> fields) override;
 
   Keyspace& keyspace_;
+  bool is_on_ = false;
   int depth_ = 0;
   bool is_unit_dropped_ = false;
 };

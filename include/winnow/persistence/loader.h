@@ -21,7 +21,7 @@ class Loader final : public Job {
     // Then each may be RDB, commands, or one after the other.
     bool is_aof = false;
     bool accepts_cut = false;
-    RdbLoader::Overdue overdue = RdbLoader::Overdue::Kept;
+    RdbLoader::Keeping keeping = RdbLoader::Keeping::All;
     // A failure's message names the file, the offset and the cause.
     std::function<void(Status)> sequel;
   };
@@ -41,6 +41,8 @@ class Loader final : public Job {
   std::uint64_t loaded_keys() const { return loaded_keys_; }
   std::uint64_t dropped_keys() const { return dropped_keys_; }
   const RdbHeader& header() const { return header_; }
+  // The comment with which the commands end, if they do.
+  const std::string& last_comment() const { return last_comment_; }
 
  private:
   Steps load_all();
@@ -57,13 +59,14 @@ class Loader final : public Job {
   std::optional<Steps> steps_;
   Status status_;
   RdbHeader header_;
+  std::string last_comment_;
 
   Nanos began_ = 0;
   Nanos next_report_ = 0;
   std::uint64_t total_bytes_ = 0;
   std::uint64_t earlier_bytes_ = 0;
   std::size_t offset_ = 0;
-  std::size_t released_ = 0;
+
   std::uint64_t loaded_keys_ = 0;
   std::uint64_t dropped_keys_ = 0;
 };

@@ -3,6 +3,7 @@
 #include "winnow/persistence/aof.h"
 #include "winnow/persistence/dump_file.h"
 #include "winnow/persistence/loader.h"
+#include "winnow/persistence/stream_position.h"
 
 namespace winnow {
 
@@ -16,6 +17,14 @@ class Persistence : Pinned {
 
   // Claims the files and begins to load them. Unless that fails, `loaded` is called later or at once.
   Status start(std::function<void(Status)> loaded);
+  // Where the files said that their data stands.
+  const std::optional<StreamPosition>& stored_position() const { return stored_position_; }
+  void load(Loader::Plan plan);
+
+  // Where the data stands now, for snapshots and for store_position().
+  std::function<std::optional<StreamPosition>()> position;
+  // Ends the append-only file with it, for as long as no write follows.
+  void store_position();
 
   struct Refusal {
     std::string_view setting;
@@ -49,6 +58,7 @@ class Persistence : Pinned {
 
   const Settings& settings_;
   Cache& cache_;
+  std::optional<StreamPosition> stored_position_;
   bool is_troubled_ = false;
   bool is_aof_behind_ = false;
   bool awaits_first_base_ = false;

@@ -15,6 +15,12 @@ struct RdbHeader {
   std::uint16_t version = 0;
   std::map<std::string, std::string, std::less<>> aux_fields;
 
+  // Empty if there is none.
+  std::string_view field(std::string_view name) const {
+    const auto found = aux_fields.find(name);
+    return found == aux_fields.end() ? std::string_view() : found->second;
+  }
+
   static bool is_at_start_of(std::string_view bytes);
   // Errors go to the reader.
   static RdbHeader read(RdbReader& in);
@@ -23,9 +29,9 @@ struct RdbHeader {
 // Adds an RDB file's keys and libraries to the data, a few at a time. After a failure, some may be there.
 class RdbLoader : Pinned {
  public:
-  enum class Overdue : std::uint8_t { Dropped, Kept };
+  enum class Keeping : std::uint8_t { All, AllButOverdue, Nothing };
 
-  RdbLoader(std::string_view bytes, Overdue overdue, Cache& cache, CommandSink& sink);
+  RdbLoader(std::string_view bytes, Keeping keeping, Cache& cache, CommandSink& sink);
 
   // Returns false at the end or after a failure.
   bool load_some();
@@ -57,7 +63,7 @@ class RdbLoader : Pinned {
   void store(ReadKey& key);
 
   std::string_view bytes_;
-  Overdue overdue_;
+  Keeping keeping_;
   Cache& cache_;
   CommandSink& sink_;
   ChangeSet changes_;

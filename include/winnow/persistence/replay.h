@@ -17,8 +17,8 @@ class CommandSink : Pinned {
 
   virtual ~CommandSink() = default;
 
-  // A hint that these come next, in this order.
-  virtual void expect(std::span<const Command> commands) = 0;
+  // Says that these come next, in this order. If it returns false, they have to be offered again later.
+  virtual bool expect(std::span<const Command> commands) = 0;
   virtual Status apply(Command command) = 0;
 };
 
@@ -28,6 +28,7 @@ class Replay {
   struct Progress {
     std::size_t bytes = 0;  // Of the input, which were applied. With a failure, where it is.
     Status status;
+    bool is_put_off = false;
   };
 
   explicit Replay(CommandSink& sink) : sink_(sink) {}
@@ -36,6 +37,8 @@ class Replay {
   // input must start with the rest of this one.
   Progress apply_some(std::string_view input);
 
+  // Empty if a command has followed it.
+  const std::string& last_comment() const { return last_comment_; }
   // After a call that applied nothing: where the command starts that is not whole.
   std::size_t scanned() const { return position_.offset; }
   // Whether bytes that seem to be cut short end in whole commands, as they do if a length in them was damaged.
@@ -59,6 +62,7 @@ class Replay {
 
   CommandSink& sink_;
   Position position_;
+  std::string last_comment_;
   ParsedWords words_;
   std::vector<Parsed> parsed_;
   std::vector<CommandSink::Command> commands_;

@@ -20,6 +20,7 @@ class Snapshot final : public Job, private Saver {
 
   struct Order {
     std::string path;
+    std::shared_ptr<File> file;  // In place of a path.
     RdbDialect dialect = RdbDialect::Redis;
     // These two run on the worker, for the header and once the file is synced.
     std::function<void(RdbWriter&)> add_aux_fields = [](RdbWriter& /*out*/) {};

@@ -3,8 +3,10 @@
 #include <string>
 #include <vector>
 
+#include "winnow/config/settings.h"
 #include "winnow/persistence/disk.h"
 #include "winnow/persistence/rdb_writer.h"
+#include "winnow/persistence/scratch_file.h"
 
 namespace winnow {
 
@@ -12,7 +14,8 @@ namespace winnow {
 // It must last until the sequel of close() or discard() runs.
 class SnapshotFile : Pinned {
  public:
-  SnapshotFile(Disk& disk, std::string path, bool compresses);
+  // It makes the file at `path`, unless it is given one.
+  SnapshotFile(Disk& disk, const Settings& settings, std::string path, std::shared_ptr<File> file);
 
   // Both leave `chunk` empty.
   void put(RdbWriter& chunk) { post_chunk(chunk, false); }
@@ -36,7 +39,7 @@ class SnapshotFile : Pinned {
 
   // These run on the worker.
   Status append(std::string_view bytes);
-  Status append_aside(std::string_view bytes);
+
   Status append_what_was_aside();
   Status end(Status outcome);
 
@@ -51,9 +54,9 @@ class SnapshotFile : Pinned {
 
   // Only the worker touches these.
   std::shared_ptr<File> file_;
-  std::shared_ptr<File> aside_;
+  std::optional<ScratchFile> aside_;
   std::uint64_t size_ = 0;
-  std::uint64_t aside_size_ = 0;
+
   std::uint64_t written_back_ = 0;
   std::uint64_t checksum_ = 0;
   Compressor compressor_;

@@ -9,6 +9,7 @@
 
 #include "winnow/engine/engine.h"
 #include "winnow/server/listener.h"
+#include "winnow/server/sockets.h"
 #include "winnow/server/tls.h"
 #include "winnow/server/workers.h"
 
@@ -34,6 +35,8 @@ class Server final : private Host {
   void poll() override;
   std::unique_ptr<Worker> make_worker() override { return workers_.make(); }
   Result<std::unique_ptr<Link>> dial(const Destination& destination) override;
+  Result<std::string> resolve(const std::string& name) override { return numeric_address_of(name); }
+  Status watch(Client& client) override;
   bool await(Link& link, bool wants_to_write, Millis timeout) override;
 
   void await_signal();
@@ -56,7 +59,7 @@ class Server final : private Host {
   asio::posix::stream_descriptor poll_set_;
   asio::steady_timer alarm_{io_};
   asio::signal_set signals_{io_, SIGTERM, SIGINT};
-  std::unique_ptr<asio::ssl::context> tls_;
+  TlsContexts tls_;
   std::vector<std::shared_ptr<Listener>> tcp_listeners_;
   std::shared_ptr<Listener> unix_listener_;
   std::filesystem::path unix_socket_path_;

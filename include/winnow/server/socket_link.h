@@ -18,6 +18,8 @@ class SocketLink : public Link {
 
   explicit SocketLink(Descriptor socket) : socket_(std::move(socket)) {}
 
+  int descriptor() const { return socket_.get(); }
+
   void note(std::uint32_t events) {
     ending_ |= (events & (EPOLLRDHUP | EPOLLHUP | EPOLLERR)) != 0;
     readable_ |= (events & EPOLLIN) != 0 || ending_;

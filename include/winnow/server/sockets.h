@@ -6,7 +6,7 @@
 #include "winnow/base/descriptor.h"
 #include "winnow/base/status.h"
 #include "winnow/config/settings.h"
-#include "winnow/engine/host.h"
+#include "winnow/engine/link.h"
 
 namespace winnow {
 
@@ -14,8 +14,9 @@ namespace winnow {
 Result<std::vector<Descriptor>> listen_on_tcp(const ListenSettings& settings);
 Result<Descriptor> listen_on_unix_socket(const ListenSettings& settings);
 
-// Waits only for the name to be resolved.
-Result<Descriptor> start_connecting(const Destination& destination, int keepalive_seconds);
+// It prefers IPv4.
+Result<std::string> numeric_address_of(const std::string& name);
+Result<Descriptor> start_connecting(const Address& destination, int keepalive_seconds);
 
 // Sets the options of a socket that was just accepted, and says who is behind it.
 Peer prepare_connection(const Descriptor& socket, int keepalive_seconds);

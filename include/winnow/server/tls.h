@@ -8,13 +8,21 @@
 
 namespace winnow {
 
+// Each is null unless the settings call for it.
+struct TlsContexts {
+  std::unique_ptr<asio::ssl::context> accepting;
+  std::unique_ptr<asio::ssl::context> connecting;
+};
+
 // Reads the certificates and keys. A failure's message names the setting and the cause.
-Result<std::unique_ptr<asio::ssl::context>> make_tls_context(const TlsSettings& settings);
+Result<TlsContexts> make_tls_contexts(const Settings& settings);
 
 // TLS over a SocketLink. OpenSSL reads and writes through it, so a request still costs one recv and one send.
 class TlsLink final : public SocketLink {
  public:
-  TlsLink(Descriptor socket, asio::ssl::context& tls);
+  enum class End : std::uint8_t { Accepting, Connecting };
+
+  TlsLink(Descriptor socket, asio::ssl::context& tls, End end);
   ~TlsLink() override;
 
   bool readable() const override {

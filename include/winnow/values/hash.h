@@ -10,19 +10,63 @@ namespace winnow {
 // The latest deadline that a command may give to a field.
 inline constexpr Millis kLatestFieldUnixTime = (Millis{1} << 46) - 1;
 
-class HashView : public RecordMap {
+class HashView : private RecordMap {
  public:
   explicit HashView(Value value = {}) : RecordMap(value), value_(value) {}
+
+  // The same hash as if the fields whose deadline is before `time` were gone. It is slower if there are any.
+  HashView without_due(Millis time) const {
+    HashView view = *this;
+    if (time != kNoDeadline && has_had_deadlines()) view.hide_before(time);
+    return view;
+  }
+
+  std::size_t size() const { return RecordMap::size() - hidden_count_; }
+  std::optional<std::string_view> find(std::string_view field) const {
+    return is_hidden(field) ? std::nullopt : RecordMap::find(field);
+  }
+  Record random(Random& random) const {
+    Record field = RecordMap::random(random);
+    while (is_hidden(field.first)) field = RecordMap::random(random);
+    return field;
+  }
+  template <typename Visit>
+  void for_each(Visit visit) const {
+    RecordMap::for_each(unless_hidden(visit));
+  }
+  template <typename Visit>
+  std::uint64_t scan(std::uint64_t cursor, std::size_t wanted, Visit visit) const {
+    return RecordMap::scan(cursor, wanted, unless_hidden(visit));
+  }
 
   // Stays true after the last TTL is gone.
   bool has_had_deadlines() const;
   // kNoDeadline if it has none or is missing.
-  Millis deadline_of(std::string_view field) const;
+  Millis deadline_of(std::string_view field) const {
+    return is_hidden(field) ? kNoDeadline : stored_deadline_of(field);
+  }
   // kNoDeadline if no field has one.
   Millis earliest_deadline() const;
 
  private:
+  void hide_before(Millis time);
+  Millis stored_deadline_of(std::string_view field) const;
+  bool is_hidden(std::string_view field) const {
+    if (hidden_count_ == 0) [[likely]]
+      return false;
+    const Millis deadline = stored_deadline_of(field);
+    return deadline != kNoDeadline && deadline < hidden_before_;
+  }
+  template <typename Visit>
+  auto unless_hidden(Visit& visit) const {
+    return [this, &visit](const Record& field) {
+      if (!is_hidden(field.first)) visit(field);
+    };
+  }
+
   Value value_;
+  std::size_t hidden_count_ = 0;
+  Millis hidden_before_ = 0;
 };
 
 // Edits a hash. Text passed in must not be part of it.

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <algorithm>
+
+#include "winnow/engine/engine.h"
+
+namespace winnow {
+
+class InfoText {
+ public:
+  void heading(std::string_view title) { text_ += fmt::format("{}# {}\r\n", text_.empty() ? "" : "\r\n", title); }
+
+  template <typename T>
+  void field(std::string_view name, const T& value) {
+    std::string line = fmt::format("{}:{}", name, value);
+    std::ranges::replace_if(line, [](char c) { return c == '\r' || c == '\n'; }, ' ');
+    text_ += line + "\r\n";
+  }
+  void flag(std::string_view name, bool value) { field(name, value ? 1 : 0); }
+  void decimal(std::string_view name, double value) { field(name, fmt::format("{:.2f}", value)); }
+  void percent(std::string_view name, double share) { field(name, fmt::format("{:.2f}%", 100 * share)); }
+  // -1 for none.
+  void seconds(std::string_view name, std::optional<Nanos> duration) {
+    field(name, duration ? *duration / kSecond : -1);
+  }
+  void bytes(std::string_view name, std::uint64_t value) {
+    field(name, value);
+    field(fmt::format("{}_human", name), format_bytes(value));
+  }
+
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+};
+
+// The sections that have files of their own.
+void info_persistence(Engine& engine, InfoText& info);
+void info_replication(Engine& engine, InfoText& info);
+
+}  // namespace winnow
