@@ -89,7 +89,7 @@ Status SnapshotFile::end(Status outcome) {
 
 Status SnapshotFile::append(std::string_view bytes) {
   // The last sync would otherwise have the whole file to write, and hold up every other on that disk.
-  constexpr std::uint64_t kWriteBackAfter = 4 * kMiB;
+  constexpr std::uint64_t kWriteBackAfter = kMiB;
   if (Status written = file_->write(size_, bytes); !written) return written;
   checksum_ = rdb_checksum(bytes, checksum_);
   size_ += bytes.size();
