@@ -12,7 +12,7 @@
 namespace winnow::bench {
 namespace {
 
-const std::string kKey(kKeyPattern);
+const std::string kAnyKey(kKeyPattern);
 
 // One server and its folder, through several starts.
 class Trial {
@@ -41,11 +41,11 @@ class Trial {
   }
 
   double longest_ping_millis() {
-    const std::vector<std::vector<std::string>> fillers = {{"HSET", "hash", kKey, "value"},
-                                                           {"RPUSH", "list", kKey},
-                                                           {"SADD", "set", kKey},
-                                                           {"ZADD", "zset", "1", kKey},
-                                                           {"XADD", "stream", "*", "field", kKey}};
+    const std::vector<std::vector<std::string>> fillers = {{"HSET", "hash", kAnyKey, "value"},
+                                                           {"RPUSH", "list", kAnyKey},
+                                                           {"SADD", "set", kAnyKey},
+                                                           {"ZADD", "zset", "1", kAnyKey},
+                                                           {"XADD", "stream", "*", "field", kAnyKey}};
     for (const std::vector<std::string>& filler : fillers) {
       Workload workload({filler}, {in_order()});
       Load(server_->port(), 4, 32).run(workload, 1'000'000);
@@ -132,7 +132,7 @@ void measure_persistence(const Options& options) {
     };
     return Race{.name = fmt::format("appendfsync {}{}", policy, by_the_clock ? ", per second of real time" : ""),
                 .pipeline = 16,
-                .workload = {{{"SET", kKey, std::string(32, 'v')}}, {{kKeys}}},
+                .workload = {{{"SET", kAnyKey, std::string(32, 'v')}}, {{kKeys}}},
                 .prepare = prepare,
                 .time = by_the_clock ? Race::Time::Real : Race::Time::ServerCpu};
   };
