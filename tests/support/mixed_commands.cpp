@@ -6,7 +6,7 @@ namespace winnow::test {
 
 namespace {
 
-bool has_word(const Request& request, std::string_view word) { return std::ranges::count(request, word) > 0; }
+bool has_exact_word(const Request& request, std::string_view word) { return std::ranges::count(request, word) > 0; }
 
 bool is_left_open_by_peers(const Request& request) {
   const std::string& name = request[0];
@@ -16,10 +16,12 @@ bool is_left_open_by_peers(const Request& request) {
     return std::ranges::count(request, ">") * 2 != words;
   }
   // Valkey takes any word for FIELDS and any count of entries read. Redis answers twice to a bad digest with GET.
-  return (name == "hgetdel" && !has_word(request, "FIELDS")) || has_word(request, "ENTRIESREAD") ||
-         (name == "set" && has_word(request, "GET") && (has_word(request, "IFDEQ") || has_word(request, "IFDNE"))) ||
-         name.ends_with("bylex") || has_word(request, "BYLEX") || (name == "sort" && has_word(request, "BY")) ||
-         (name.starts_with("geo") && has_word(request, "COUNT"));
+  return (name == "hgetdel" && !has_exact_word(request, "FIELDS")) || has_exact_word(request, "ENTRIESREAD") ||
+         (name == "set" && has_exact_word(request, "GET") &&
+          (has_exact_word(request, "IFDEQ") || has_exact_word(request, "IFDNE"))) ||
+         name.ends_with("bylex") || has_exact_word(request, "BYLEX") ||
+         (name == "sort" && has_exact_word(request, "BY")) ||
+         (name.starts_with("geo") && has_exact_word(request, "COUNT"));
 }
 
 }  // namespace
@@ -64,7 +66,7 @@ std::vector<Request> MixedCommands::next() {
   std::vector<Request> requests = {{"SELECT", std::to_string(family)}};
   Request request = draw(family, requests);
   const bool may_block = request[0].starts_with("bl") || request[0].starts_with("br") || request[0].starts_with("bz") ||
-                         has_word(request, "BLOCK");
+                         has_exact_word(request, "BLOCK");
 
   if (random_.one_in(8)) {
     request.insert(request.begin(), {"EVAL", "return redis.pcall(unpack(ARGV))", "0"});
