@@ -183,7 +183,7 @@ Status add_within_bounds(Call& call, const IncrExOptions& options, Number increm
   if (!lower || !upper) return fail("ERR {} is {}", lower ? "UBOUND" : "LBOUND", Kind::kFault);
   if (*lower > *upper) return ErrorText{"ERR LBOUND can't be greater than UBOUND"};
   if (options.keeps_existing_ttl && !options.ttl.has_time()) return ErrorText{"ERR ENX flag requires an expiration"};
-  Result<Millis> deadline = options.ttl.deadline(call);
+  Result<Millis> deadline = options.ttl.deadline(call, call.arg(1));
   if (!deadline) return deadline.error();
 
   Result<WriteKey> key = call.write<String>(call.arg(1));

@@ -25,11 +25,25 @@ Result<Millis> to_deadline(const Call& call, std::int64_t amount, TimeForm form)
   return std::max<Millis>(time.from_unix(unix_time), 0);
 }
 
-Result<Millis> parse_deadline(const Call& call, std::string_view amount, TimeForm form) {
+Millis with_jitter(const Call& call, std::string_view key, Millis deadline, TimeForm form) {
+  const Jitter* longest = nullptr;
+  for (const Jitter& jitter : call.keyspace().settings().jitters) {
+    if (key.starts_with(jitter.prefix) && (longest == nullptr || jitter.prefix.size() > longest->prefix.size()))
+      longest = &jitter;
+  }
+  const Millis ttl = deadline - call.time().now();
+  if (longest == nullptr || !is_relative(form) || ttl <= 0 || call.keyspace().is_replaying) return deadline;
+  const auto most = static_cast<std::uint64_t>(Int128{ttl} * longest->percent / 100);
+  return deadline - static_cast<Millis>(call.engine().cache.random.below(most + 1));
+}
+
+Result<Millis> parse_deadline(const Call& call, std::string_view key, std::string_view amount, TimeForm form) {
   const std::optional<std::int64_t> number = parse_integer(amount);
   if (!number) return errors::kNotInteger;
   if (*number <= 0) return invalid_expire_time(call);
-  return to_deadline(call, *number, form);
+  Result<Millis> deadline = to_deadline(call, *number, form);
+  if (deadline) *deadline = with_jitter(call, key, *deadline, form);
+  return deadline;
 }
 
 std::int64_t from_deadline(const Timeline& time, Millis deadline, TimeForm form) {

@@ -30,7 +30,9 @@ Status expire(Call& call) {
 
   WriteKey key = call.write(call.key(call.arg(1)));
   if (!key.exists() || !condition->allows(key.deadline(), *deadline)) return call.reply().integer(0);
-  expire_or_delete(call, key, *deadline);
+  // GT promises never to bring a deadline forward.
+  const Millis earliest = condition->only_later ? key.deadline() : 0;
+  expire_or_delete(call, key, std::max(with_jitter(call, call.arg(1), *deadline, Form), earliest));
   return call.reply().integer(1);
 }
 

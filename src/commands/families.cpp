@@ -54,6 +54,7 @@ std::vector<Family> all_families() {
       persistence_commands(),
       replication_commands(),
       wait_commands(),
+      cache_commands(),
       standalone_commands(),
       acl_commands(),
   };

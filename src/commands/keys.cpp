@@ -21,7 +21,11 @@ Status count_keys(Call& call, Test counts) {
 Status del(Call& call) {
   return count_keys(call, [&](const Key& name) {
     WriteKey key = call.write(name);
-    if (!key.exists()) return false;
+    if (!key.exists()) {
+      // A larger cache might have held it.
+      call.keyspace().traffic.note_write(call.database(), name, nullptr);
+      return false;
+    }
     key.erase(events::kDel);
     return true;
   });

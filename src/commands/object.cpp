@@ -41,8 +41,8 @@ Status object_freq(Call& call, const Entry& entry) {
   return fail("ERR An LFU maxmemory policy is not selected, access frequency not tracked. {}", kSwitchingNote);
 }
 
-constexpr Command kObjectFreq =
-    object_command<object_freq>("object|freq", "Returns a key's logarithmic use counter. Needs an LFU policy.");
+constexpr Command kObjectFreq = object_command<object_freq>(
+    "object|freq", "Returns a key's logarithmic use counter. Needs an LFU or adaptive policy.");
 
 Status object_idletime(Call& call, const Entry& entry) {
   const UsageTracker& usage = call.engine().cache.usage;
@@ -51,7 +51,7 @@ Status object_idletime(Call& call, const Entry& entry) {
 }
 
 constexpr Command kObjectIdleTime = object_command<object_idletime>(
-    "object|idletime", "Returns the seconds since a key was last used. Needs a policy other than LFU.");
+    "object|idletime", "Returns the seconds since a key was last used. Fails under an LFU or adaptive policy.");
 
 Status object_refcount(Call& call, const Entry& /*entry*/) { return call.reply().integer(1); }
 

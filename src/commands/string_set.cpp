@@ -88,9 +88,8 @@ void store(const Call& call, WriteKey& key, std::string_view text, const TtlOpti
 }
 
 Status set_with(Call& call, const SetOptions& options) {
-  Result<Millis> deadline = options.ttl.deadline(call);
+  Result<Millis> deadline = options.ttl.deadline(call, call.arg(1));
   if (!deadline) return deadline.error();
-
   WriteKey key = call.write(call.key(call.arg(1)), options.returns_old ? Lookup::Counted : Lookup::Uncounted);
   if (options.returns_old) {
     if (key.holds_other_than<String>()) return errors::kWrongType;
@@ -174,7 +173,7 @@ constexpr Command kSetNx{
 
 template <TimeForm Form>
 Status setex(Call& call) {
-  Result<Millis> deadline = parse_deadline(call, call.arg(2), Form);
+  Result<Millis> deadline = parse_deadline(call, call.arg(1), call.arg(2), Form);
   if (!deadline) return deadline.error();
   WriteKey key = call.write(call.key(call.arg(1)));
   key.assign(call.arg(3), *deadline, events::kSet);
@@ -204,8 +203,8 @@ constexpr Command kPSetEx{
     .summary = "Stores a string with a TTL in milliseconds.",
 };
 
-// All or nothing. Returns which.
-bool store_pairs(Call& call, Words pairs, const SetOptions& options, Millis deadline) {
+// All or nothing. Returns which. A TTL must have been checked.
+bool store_pairs(Call& call, Words pairs, const SetOptions& options) {
   bool allowed = true;
   if (options.only_if_missing || options.only_if_present) {
     call.for_each_key(pairs, 2, [&](const Key& key, std::size_t /*index*/) {
@@ -215,7 +214,8 @@ bool store_pairs(Call& call, Words pairs, const SetOptions& options, Millis dead
   if (!allowed) return false;
   call.for_each_key(pairs, 2, [&](const Key& name, std::size_t index) {
     WriteKey key = call.write(name);
-    store(call, key, pairs[index + 1], options.ttl, deadline);
+    store(call, key, pairs[index + 1], options.ttl,
+          options.ttl.has_time() ? *options.ttl.deadline(call, name.name) : kNoDeadline);
     if (options.is_restated) restate_string(call, key);
   });
   return true;
@@ -223,7 +223,7 @@ bool store_pairs(Call& call, Words pairs, const SetOptions& options, Millis dead
 
 Status mset(Call& call) {
   if (call.arg_count() % 2 == 0) return errors::wrong_arity(call.command().name);
-  store_pairs(call, call.words().subspan(1), {}, kNoDeadline);
+  store_pairs(call, call.words().subspan(1), {});
   return call.reply().ok();
 }
 
@@ -240,7 +240,7 @@ constexpr Command kMSet{
 
 Status msetnx(Call& call) {
   if (call.arg_count() % 2 == 0) return errors::wrong_arity(call.command().name);
-  return call.reply().boolean(store_pairs(call, call.words().subspan(1), {.only_if_missing = true}, kNoDeadline));
+  return call.reply().boolean(store_pairs(call, call.words().subspan(1), {.only_if_missing = true}));
 }
 
 constexpr Command kMSetNx{
@@ -264,9 +264,9 @@ Status msetex(Call& call) {
   }
   if (Status parsed = args.finish(); !parsed) return parsed;
 
-  Result<Millis> deadline = options.ttl.deadline(call);
+  Result<Millis> deadline = options.ttl.deadline(call, pairs[0]);
   if (!deadline) return deadline.error();
-  return call.reply().boolean(store_pairs(call, pairs, options, *deadline));
+  return call.reply().boolean(store_pairs(call, pairs, options));
 }
 
 constexpr Command kMSetEx{

@@ -77,7 +77,7 @@ Status getex(Call& call) {
   Result<WriteKey> key = call.write<String>(call.arg(1), Lookup::Counted);
   if (!key) return key.error();
   if (!key->exists()) return call.reply().null();
-  Result<Millis> deadline = ttl.deadline(call);
+  Result<Millis> deadline = ttl.deadline(call, call.arg(1));
   if (!deadline) return deadline.error();
 
   call.reply().bulk_or_null(key->view<String>());

@@ -9,6 +9,16 @@ namespace {
 
 constexpr std::string_view kClientClasses[] = {"normal", "slave", "pubsub"};
 
+// Each of these mistakes would match no key, and nobody would notice.
+Status check_prefix(std::string_view prefix, std::size_t earlier_count) {
+  constexpr std::size_t kMostPrefixes = 64;
+  if (earlier_count == kMostPrefixes) return fail("it takes at most {} prefixes", kMostPrefixes);
+  if (prefix.ends_with('*')) return ErrorText{"a prefix is not a pattern; leave out the *"};
+  if (prefix.find(":,") != std::string_view::npos || prefix.ends_with(','))
+    return ErrorText{"put spaces between prefixes, not commas"};
+  return prefix.starts_with('"') ? ErrorText{"a prefix cannot be in quotes of its own, or hold a space"} : Status();
+}
+
 std::optional<std::uint64_t> parse_memory(std::string_view text) {
   struct Unit {
     std::string_view name;
@@ -210,6 +220,48 @@ Format<std::vector<double>> percentiles() {
     return {};
   };
   return {parse, [](const std::vector<double>& value) { return fmt::format("{}", fmt::join(value, " ")); }};
+}
+
+Format<int> percentage() {
+  const auto parse = [](std::string_view text, int& value) {
+    return integer(0, 99).parse(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0)), value);
+  };
+  return {parse, integer().print};
+}
+
+Format<std::vector<std::string>> prefixes() {
+  const auto parse = [](std::string_view text, std::vector<std::string>& value) -> Status {
+    value.clear();
+    for (const std::string_view prefix : split(text, ' ')) {
+      if (Status checked = check_prefix(prefix, value.size()); !checked) return checked;
+      value.emplace_back(prefix);
+    }
+    return {};
+  };
+  return {parse, [](const std::vector<std::string>& value) { return join(value, " "); }};
+}
+
+Format<std::vector<Jitter>> jitters() {
+  const auto parse = [](std::string_view text, std::vector<Jitter>& value) -> Status {
+    const std::vector<std::string_view> words = split(text, ' ');
+    if (words.size() % 2 != 0) return ErrorText{"it takes pairs of a prefix and a percentage; * stands for all keys"};
+    value.clear();
+    for (std::size_t at = 0; at < words.size(); at += 2) {
+      Jitter jitter{words[at] == "*" ? "" : std::string(words[at])};
+      if (Status checked = check_prefix(jitter.prefix, value.size()); !checked) return checked;
+      if (Status parsed = percentage().parse(words[at + 1], jitter.percent); !parsed) return parsed;
+      std::erase_if(value, [&](const Jitter& earlier) { return earlier.prefix == jitter.prefix; });
+      value.push_back(jitter);
+    }
+    return {};
+  };
+  const auto print = [](const std::vector<Jitter>& value) {
+    std::vector<std::string> pairs;
+    for (const auto& [prefix, percent] : value)
+      pairs.push_back(fmt::format("{} {}", prefix.empty() ? "*" : prefix, percent));
+    return join(pairs, " ");
+  };
+  return {parse, print};
 }
 
 Format<std::string> file_name() {

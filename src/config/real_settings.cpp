@@ -39,6 +39,10 @@ void add_cache_settings(std::vector<Setting>& table) {
   Section(table, &Settings::eviction)
       .add("maxmemory", &EvictionSettings::maxmemory, memory(), "The most memory that data may use; 0 for no limit.")
       .add("maxmemory-policy", &EvictionSettings::policy, policy(), "Which keys go when memory is full.")
+      .add("maxmemory-protect", &EvictionSettings::protected_prefixes, prefixes(),
+           "Keys that start with one of these prefixes are never evicted.", Trait::ManyWords | Trait::Cumulative)
+      .add("maxmemory-headroom", &EvictionSettings::headroom_percent, percentage(),
+           "The percentage of `maxmemory` that is kept free by evicting ahead.")
       .add("maxmemory-samples", &EvictionSettings::samples, integer(1, 64), "Keys compared for each eviction.")
       .add("lfu-log-factor", &EvictionSettings::lfu_log_factor, integer(),
            "The higher, the more uses it takes to raise a key's LFU counter.")
@@ -50,6 +54,9 @@ void add_cache_settings(std::vector<Setting>& table) {
       .add("databases", &KeyspaceSettings::databases, integer(1, kMostDatabases), "How many databases there are.",
            Trait::Immutable)
       .add("hz", &KeyspaceSettings::hz, clamped(1, 500), "Expiry cycles a second, from 1 to 500.")
+      .add("ttl-jitter", &KeyspaceSettings::jitters, jitters(),
+           "Pairs of a prefix, or `*`, and the most percent by which its keys' relative TTLs are shortened.",
+           Trait::ManyWords | Trait::Cumulative)
       .add("notify-keyspace-events", &KeyspaceSettings::notified, event_classes(),
            "The classes of keyspace notification to publish, in Redis's letters.");
 }
@@ -91,6 +98,11 @@ void add_connection_settings(std::vector<Setting>& table) {
       .add("tcp-backlog", &ListenSettings::backlog, integer(), "Connections that may wait to be accepted.",
            Trait::Immutable);
 
+  Section(table, &Settings::web)
+      .add("http-port", &WebSettings::port, integer(0, 65535),
+           "The port for the cache's page and /metrics; 0 for none.")
+      .add("http-bind", &WebSettings::addresses, addresses(), "The addresses for that, as in `bind`.",
+           Trait::ManyWords);
   Section(table, &Settings::clients)
       .add("maxclients", &ClientSettings::max_clients, integer(1), "The most clients at once.")
       .add("timeout", &ClientSettings::idle_timeout_seconds, integer(),

@@ -75,6 +75,7 @@ std::optional<Host::Refusal> Engine::change_settings(Settings next) {
   settings_ = std::move(next);
   log::set_level(settings.log.level);
   cache.evictor.settings_changed();
+  cache.insight.settings_changed();
   budget.settings_changed();
   relay.start();
   return std::nullopt;
@@ -87,6 +88,7 @@ void Engine::reset_stats() {
   cache.keyspace.lazy_free().reset_stats();
   cache.compactor.reset_stats();
   cache.evictor.reset_stats();
+  cache.insight.reset_stats();
   scheduler.reset_records();
 }
 

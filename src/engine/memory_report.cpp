@@ -7,11 +7,11 @@ namespace winnow {
 
 MemoryReport MemoryReport::of(Engine& engine) {
   const Heap& heap = engine.cache.heap;
-  std::size_t tables = 0;
+  std::size_t tables = heap.outside_bytes();
   for (const Database* database : engine.cache.keyspace.occupied()) {
     tables += database->table_bytes();
   }
-  const std::size_t active = Heap::used_when_empty() + heap.pages().active_bytes();
+  const std::size_t active = Heap::used_when_empty() + heap.pages().active_bytes() + heap.outside_bytes();
   return {
       .used = heap.used(),
       .peak = std::max(engine.stats.peak_memory, heap.used()),

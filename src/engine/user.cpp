@@ -209,6 +209,11 @@ std::optional<Denial> User::check(const KnownCommand& command, Words words) cons
   return furthest;
 }
 
+bool User::may_read(std::string_view key) const {
+  return std::ranges::any_of(selectors,
+                             [&](const Selector& selector) { return selector.allows_key(key, Access::Read); });
+}
+
 std::string User::describe() const {
   std::string line =
       fmt::format("user {} {}{} {}", name, is_enabled ? "on" : "off", needs_no_password ? " nopass" : "", payload_flag);

@@ -174,16 +174,27 @@ std::vector<Directive> Users::as_directives() const {
   return directives;
 }
 
-Status Users::log_in(Client& client, std::string_view name, std::string_view password) {
+const User* Users::find_with_password(std::string_view name, std::string_view password) {
   // An unknown name takes as long as a wrong password.
   const User& user = find(name) != nullptr ? *find(name) : nobody_;
-  if (!user.accepts(password)) {
+  return user.accepts(password) ? &user : nullptr;
+}
+
+Status Users::log_in(Client& client, std::string_view name, std::string_view password) {
+  const User* user = find_with_password(name, password);
+  if (user == nullptr) {
     note_refusal(client, Denial::Kind::Password, "AUTH", name);
     return ErrorText{"WRONGPASS invalid username-password pair or user is disabled."};
   }
-  client.user = &user;
+  client.user = user;
   client.authenticated = true;
   return {};
+}
+
+const User* Users::authenticate(std::string_view name, std::string_view password, std::string_view visitor) {
+  const User* user = find_with_password(name, password);
+  if (user == nullptr) note_refusal("toplevel", visitor, Denial::Kind::Password, "AUTH", name);
+  return user;
 }
 
 std::string Users::explain(const User& user, const Denial& denial, const Command& command,
@@ -203,18 +214,25 @@ Status Users::check_restricted(const Client& client, const KnownCommand& command
   return fail("NOPERM {}", explain(*client.user, *denial, command, std::nullopt));
 }
 
-// A refusal like a recent one only adds to its count.
 void Users::note_refusal(const Client& client, Denial::Kind kind, std::string_view object, std::string_view user) {
+  const std::string_view context = client.caller != nullptr        ? "lua"
+                                   : client.transaction != nullptr ? "multi"
+                                                                   : "toplevel";
+  const std::string visitor =
+      describe_client(client.caller != nullptr ? *client.caller : client, engine_.time.steady());
+  note_refusal(context, trim(visitor), kind, object, user);
+}
+
+// A refusal like a recent one only adds to its count.
+void Users::note_refusal(std::string_view context, std::string_view visitor, Denial::Kind kind, std::string_view object,
+                         std::string_view user) {
   constexpr Millis kGroupingTime = 60'000;
   constexpr std::ptrdiff_t kRecent = 10;
   constexpr std::size_t kLongestName = 1024;
   ++engine_.stats.denials[static_cast<std::size_t>(kind)];
   const Millis now = engine_.time.to_unix(engine_.time.now());
-  Refusal refusal{kind,
-                  client.caller != nullptr        ? "lua"
-                  : client.transaction != nullptr ? "multi"
-                                                  : "toplevel",
-                  std::string(object.substr(0, kLongestName)), std::string(user.substr(0, kLongestName))};
+  Refusal refusal{kind, context, std::string(object.substr(0, kLongestName)),
+                  std::string(user.substr(0, kLongestName))};
 
   const auto recent_end = refusals.begin() + std::min(kRecent, std::ssize(refusals));
   const auto alike = std::find_if(refusals.begin(), recent_end, [&](const Refusal& other) {
@@ -231,7 +249,7 @@ void Users::note_refusal(const Client& client, Denial::Kind kind, std::string_vi
   }
   ++refusal.count;
   refusal.latest = now;
-  refusal.client = trim(describe_client(client.caller != nullptr ? *client.caller : client, engine_.time.steady()));
+  refusal.client = visitor;
   refusals.push_front(std::move(refusal));
   while (std::ssize(refusals) > engine_.settings.access.refusal_log_length) refusals.pop_back();
 }

@@ -11,16 +11,20 @@ constexpr std::string_view kTooLarge = "the write is larger than the whole memor
 constexpr std::string_view kNoPolicy = "memory is full and maxmemory-policy is noeviction";
 constexpr std::string_view kNoTtl = "memory is full and no key with a TTL is left for the volatile policy to evict";
 
+constexpr std::string_view kOnlyProtected =
+    "memory is full and maxmemory-protect covers every key that the policy could evict";
+
 // Frees between looks at the clock.
 constexpr int kFreesPerStep = 16;
 
 }  // namespace
 
-Evictor::Evictor(const EvictionSettings& settings, Keyspace& keyspace, const UsageTracker& usage, ExpiryCycle& expiry,
+Evictor::Evictor(const EvictionSettings& settings, Keyspace& keyspace, UsageTracker& usage, ExpiryCycle& expiry,
                  Compactor& compactor, Random& random)
     : settings_(settings),
       keyspace_(keyspace),
       heap_(keyspace.heap()),
+      usage_(usage),
       expiry_(expiry),
       compactor_(compactor),
       changes_(keyspace),
@@ -33,11 +37,19 @@ void Evictor::settings_changed() {
   const std::size_t addressable = heap_.pages().capacity() / 2;
   limit_ = settings_.maxmemory == 0 ? addressable : std::min<std::size_t>(settings_.maxmemory, addressable);
   last_used_ = heap_.used();
-  picker_.forget_candidates();
+  resting_level_ = limit_ - limit_ / 100 * static_cast<std::size_t>(settings_.headroom_percent);
+  picker_.settings_changed();
+  usage_.model.set_population(keyspace_.key_count(), 0);
 }
 
-// A write that is still waiting renews its claim at once; one whose client has left does not.
-void Evictor::tick() { reserved_ = 0; }
+void Evictor::tick() {
+  // A write that is still waiting renews its claim at once; one whose client has left does not.
+  reserved_ = 0;
+  picker_.drop_index_if_needless();
+  usage_.model.set_population(keyspace_.key_count(), 0);
+  usage_.model.drop_ghosts_if_oversized(usage_.is_adaptive());
+  heap_.set_outside_bytes(usage_.model.ghost_bytes());
+}
 
 void Evictor::reset_stats() {
   refusal_cause_ = {};
@@ -45,7 +57,7 @@ void Evictor::reset_stats() {
 }
 
 void Evictor::step() {
-  for (int i = 0; i < kFreesPerStep && heap_.used() > limit_ && free_something(); ++i) {
+  for (int i = 0; i < kFreesPerStep && heap_.used() > resting_level_ && free_something(); ++i) {
   }
   last_used_ = heap_.used();
   changes_.settle();
@@ -76,6 +88,7 @@ Room Evictor::make_room(std::size_t incoming) {
 
   if (room != Room::OutOfMemory) return room;
   if (heap_.used() + incoming <= limit_) return Room::Ready;
+  if (picker_.has_found_protected_keys()) return refuse(kOnlyProtected);
   return refuse(settings_.policy.needs_deadline && settings_.maxmemory != 0 ? kNoTtl : kNoPolicy);
 }
 
@@ -100,8 +113,9 @@ bool Evictor::free_something() {
   if (expiry_.reclaim_due()) return true;
   if (!can_evict()) return false;
 
-  const Victim victim = picker_.pick();
-  changes_.evict(*victim.database, *victim.entry, victim.hash);
+  if (const std::optional<Victim> victim = picker_.pick())
+    changes_.evict(*victim->database, *victim->entry, victim->hash);
+  heap_.set_outside_bytes(usage_.model.ghost_bytes());
   return true;
 }
 

@@ -24,10 +24,11 @@ namespace winnow {
 
 void ChangeSet::remove_unasked(Database& database, Entry& entry, HashCode hash, const Event& event) {
   if (keyspace_.removal_observer_ != nullptr) keyspace_.removal_observer_->key_removed(database.index(), entry.key());
-  WriteKey(*this, database, {entry.key(), hash}, &entry).erase(event);
+  WriteKey(*this, database, {entry.key(), hash}, &entry).erase_unasked(event);
 }
 
 void ChangeSet::expire(Database& database, Entry& entry, HashCode hash) {
+  keyspace_.traffic.observer->expiring(database, hash);
   remove_unasked(database, entry, hash, events::kExpired);
   ++keyspace_.expiry_change_count_;
   ++keyspace_.stats().expired_keys;
@@ -63,6 +64,7 @@ bool ChangeSet::expire_some_fields(Database& database, const Key& key) {
 }
 
 void ChangeSet::evict(Database& database, Entry& entry, HashCode hash) {
+  keyspace_.traffic.observer->evicting(database, entry, hash);
   remove_unasked(database, entry, hash, events::kEvicted);
   ++keyspace_.stats().evicted_keys;
 }

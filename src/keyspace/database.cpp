@@ -39,6 +39,8 @@ Entry* Database::insert(const Key& key, const Shape& shape, Usage usage, bool ma
   Entry* entry = allocate(key.name, shape, usage, mark);
   keys_.insert(key.hash, entry);
   if (entry->has_deadline()) add_deadline(entry, key.hash);
+  if (subset_ != nullptr) [[unlikely]]
+    subset_->add(*entry, key.hash);
   return entry;
 }
 
@@ -61,6 +63,10 @@ Entry* Database::relocate(Entry* entry, HashCode hash, const Shape& shape, std::
   Entry* moved = allocate(entry->key(), shape, entry->usage(), entry->mark());
   copy_bytes(moved->payload(), {entry->payload(), kept});
   keys_.replace(hash, entry, moved);
+  if (subset_ != nullptr) [[unlikely]] {
+    subset_->remove(entry, hash);
+    subset_->add(*moved, hash);
+  }
   ++epoch_;
 
   if (entry->has_deadline() && moved->has_deadline()) {
@@ -77,6 +83,8 @@ Entry* Database::relocate(Entry* entry, HashCode hash, const Shape& shape, std::
 
 void Database::remove(Entry* entry, HashCode hash) {
   keys_.erase(hash, entry);
+  if (subset_ != nullptr) [[unlikely]]
+    subset_->remove(entry, hash);
   ++epoch_;
   if (entry->has_deadline()) remove_deadline(entry, hash);
   heap_.release(entry->block(), entry->size());
@@ -101,6 +109,7 @@ bool Database::follow_move(HashCode hash, const void* from, const Entry* to) {
   if (!keys_.replace(hash, from, to)) return false;
   ++epoch_;
   if (to->has_deadline()) expires_.replace(hash, from, to);
+  if (subset_ != nullptr) subset_->follow_move(hash, from, to);
   return true;
 }
 

@@ -41,6 +41,7 @@ void Keyspace::flush(int index) {
   if (slot->keys().empty()) return;
   change_count_ += slot->keys().size();
   std::erase(occupied_, slot.get());
+  traffic.observer->flushed();
   if (saver() != nullptr) saver()->database_flushed(*slot);
   lazy_free_.add(std::exchange(slot, make_database(index)));
 }

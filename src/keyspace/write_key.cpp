@@ -92,7 +92,7 @@ void WriteKey::replace_value(Value value, Millis deadline) {
 
 void WriteKey::create(const Database::Shape& shape) {
   if (database_.keys().empty()) keyspace().occupied_.push_back(&database_);
-  entry_ = database_.insert(key_, shape, keyspace().usage_.created(), keyspace().mark_);
+  entry_ = database_.insert(key_, shape, keyspace().usage_.created(key_.hash), keyspace().mark_);
 }
 
 void WriteKey::expire_at(Millis deadline) { change_deadline(deadline, events::kExpire); }
@@ -147,6 +147,7 @@ void WriteKey::adopt(DetachedValue& value, Millis deadline, Usage usage, const E
 }
 
 void WriteKey::load(DetachedValue& value, Millis deadline, Usage usage) {
+  was_changed_ = true;
   take_over(value.value(), deadline, usage);
   value.disown();
 }

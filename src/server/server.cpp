@@ -38,6 +38,7 @@ Server::Server(const Settings& settings, const Origin& origin)
 }
 
 void Server::stop_listening() {
+  web_listeners_.clear();
   tcp_listeners_.clear();
   if (std::exchange(unix_listener_, nullptr) != nullptr) ::unlink(unix_socket_path_.c_str());
 }
@@ -52,11 +53,29 @@ Status Server::listen() {
   if (!settings.unix_socket.empty()) {
     Result<Descriptor> socket = listen_on_unix_socket(settings);
     if (!socket) return socket.error();
-    unix_listener_ = start_listener(std::move(*socket), false);
+    unix_listener_ = start_listener(std::move(*socket), std::bind_front(&Server::connect, this, false));
     unix_socket_path_ = std::filesystem::absolute(settings.unix_socket);
   }
   if (tcp_listeners_.empty() && unix_listener_ == nullptr) {
     return ErrorText{"there is nothing to listen on: set port and bind, or unixsocket"};
+  }
+  return listen_for_web_as(engine_.settings.web);
+}
+
+Status Server::listen_for_web_as(const WebSettings& settings) {
+  web_listeners_.clear();
+  Result<std::vector<Descriptor>> sockets = listen_on_tcp({.port = settings.port, .addresses = settings.addresses});
+  if (!sockets) return sockets.error();
+  if (sockets->empty()) return {};
+  if (web_ == nullptr) {
+    auto web = std::make_unique<WebServer>(engine_);
+    if (!web->is_running() || !add_to(poll_set_, web->descriptor(), EPOLLIN, &web_))
+      return ErrorText{"cannot start the HTTP server"};
+    web_ = std::move(web);
+  }
+  for (Descriptor& socket : *sockets) {
+    web_listeners_.push_back(
+        start_listener(std::move(socket), [this](Descriptor connection) { web_->add(std::move(connection)); }));
   }
   return {};
 }
@@ -68,15 +87,16 @@ Status Server::listen_on_tcp_as(const ListenSettings& settings) {
     one_port.port = is_tls ? settings.tls_port : settings.port;
     Result<std::vector<Descriptor>> sockets = listen_on_tcp(one_port);
     if (!sockets) return sockets.error();
-    for (Descriptor& socket : *sockets) tcp_listeners_.push_back(start_listener(std::move(socket), is_tls));
+    for (Descriptor& socket : *sockets)
+      tcp_listeners_.push_back(start_listener(std::move(socket), std::bind_front(&Server::connect, this, is_tls)));
   }
   return {};
 }
 
-std::shared_ptr<Listener> Server::start_listener(Descriptor socket, bool is_tls) {
+std::shared_ptr<Listener> Server::start_listener(Descriptor socket, Listener::OnAccept on_accept) {
   // It is in the clients' set too, without a client, so that a new connection ends work()'s wait.
   add_to(poll_set_, socket.get(), EPOLLIN | EPOLLET, nullptr);
-  auto listener = std::make_shared<Listener>(io_, std::move(socket), std::bind_front(&Server::connect, this, is_tls));
+  auto listener = std::make_shared<Listener>(io_, std::move(socket), std::move(on_accept));
   listener->start();
   return listener;
 }
@@ -115,16 +135,19 @@ std::optional<Host::Refusal> Server::apply(const Settings& current, Settings& ne
       return Refusal{"dir", entered.message()};
   }
   const Status listening = next.listen == current.listen ? Status() : listen_on_tcp_as(next.listen);
-  if (listening) {
+  const Status serving_web = !listening || next.web == current.web ? Status() : listen_for_web_as(next.web);
+  if (listening && serving_web) {
     // Connections that are open keep the old one alive.
     if (next_tls) tls_ = std::move(*next_tls);
     return std::nullopt;
   }
-  log::warning("CONFIG SET failed: {}", listening.message());
+  log::warning("CONFIG SET failed: {}", listening ? serving_web.message() : listening.message());
   std::string old_directory = current.process.directory;
-  for (const Status& restored : {listen_on_tcp_as(current.listen), enter_directory(old_directory)}) {
+  for (const Status& restored :
+       {listen_on_tcp_as(current.listen), listen_for_web_as(current.web), enter_directory(old_directory)}) {
     if (!restored) log::warning("Could not undo CONFIG SET: {}", restored.message());
   }
+  if (!serving_web) return Refusal{"http-port", serving_web.message()};
   if (next.listen.port != current.listen.port || next.listen.tls_port != current.listen.tls_port)
     return Refusal{"port", "Unable to listen on this port. Check server logs."};
   return Refusal{"bind", "Failed to bind to specified addresses."};
@@ -188,6 +211,7 @@ void Server::work() {
   bool needs_asio = false;
   while (!stopping_) {
     if (workers_.any_finished()) workers_.run_sequels();
+    if (web_ != nullptr) web_->run(std::exchange(web_has_event_, false));
     const bool is_busy = engine_.advance();
     if (stopping_) return;
     const Nanos now = engine_.time.steady();
@@ -196,7 +220,7 @@ void Server::work() {
     ReadyClients ready;
     const std::span<Client*> clients = wait_for_clients(ready, static_cast<int>(wait / kMillisecond), needs_asio);
     engine_.exchange.serve(clients);
-    if (clients.empty() && !needs_asio && !is_busy && !workers_.any_finished()) {
+    if (clients.empty() && !needs_asio && !is_busy && !workers_.any_finished() && !web_has_event_) {
       sleep();
       return;
     }
@@ -213,7 +237,8 @@ std::span<Client*> Server::wait_for_clients(ReadyClients& ready, int timeout_ms,
 
   std::size_t ready_count = 0;
   for (const epoll_event& event : std::span(events).first(static_cast<std::size_t>(std::max(count, 0)))) {
-    if (event.data.ptr == &workers_) continue;
+    web_has_event_ |= event.data.ptr == &web_;
+    if (event.data.ptr == &workers_ || event.data.ptr == &web_) continue;
     auto* client = static_cast<Client*>(event.data.ptr);
     if (client == nullptr) {
       needs_asio = true;

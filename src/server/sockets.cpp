@@ -75,10 +75,10 @@ Result<Descriptor> listen_on_address(std::string_view spelling, const ListenSett
 }
 
 template <typename Query>
-asio::ip::tcp::endpoint endpoint_of(const Descriptor& socket, Query query) {
+asio::ip::tcp::endpoint endpoint_of(int socket, Query query) {
   asio::ip::tcp::endpoint endpoint;
   auto size = static_cast<socklen_t>(endpoint.capacity());
-  query(socket.get(), endpoint.data(), &size);
+  query(socket, endpoint.data(), &size);
   return endpoint;
 }
 
@@ -154,10 +154,14 @@ Peer prepare_connection(const Descriptor& socket, int keepalive_seconds) {
   }
 
   set_tcp_options(socket, keepalive_seconds);
+  return describe_peer(socket.get());
+}
+
+Peer describe_peer(int socket) {
   const asio::ip::tcp::endpoint remote = endpoint_of(socket, ::getpeername);
   return {.address = spelled(remote),
           .local_address = spelled(endpoint_of(socket, ::getsockname)),
-          .descriptor = socket.get(),
+          .descriptor = socket,
           .is_local = remote.address().is_loopback()};
 }
 

@@ -98,5 +98,7 @@ void measure_stalls(const Options& options);
 void measure_persistence(const Options& options);
 void measure_replication(const Options& options);
 void measure_hit_ratios(const Options& options);
+void measure_misses(const Options& options);
+void measure_floods(const Options& options);
 
 }  // namespace winnow::bench

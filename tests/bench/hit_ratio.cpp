@@ -2,28 +2,11 @@
 
 #include <algorithm>
 #include <deque>
-#include <set>
 
-#include "bench/bench.h"
-#include "winnow/base/numbers.h"
-#include "winnow/base/text.h"
+#include "bench/traces.h"
 
 namespace winnow::bench {
 namespace {
-
-// Redis tells keys' ages apart only to the second, so a replay at full speed would make its LRU random.
-constexpr Nanos kReplayTime = 30 * kSecond;
-constexpr std::size_t kRequestsAtOnce = 200;
-constexpr std::size_t kTraceValueSize = 200;
-
-std::vector<std::uint64_t> read_trace(const std::string& path) {
-  const std::string text = harness::output_of({"xz", "--decompress", "--stdout", path});
-  std::vector<std::uint64_t> keys;
-  for (const std::string_view line : split(text, '\n')) {
-    keys.push_back(parse_digits<std::uint64_t>(line.substr(0, line.find(' '))).value());
-  }
-  return keys;
-}
 
 // A server whose limit is steered so that it holds `capacity` keys, whatever its overhead for each.
 class Replay {
@@ -61,32 +44,22 @@ class Replay {
   double key_sum_ = 0;
 };
 
-void replay_to_all(const std::vector<std::uint64_t>& trace, std::deque<Replay>& replays) {
-  const SystemClock clock;
-  const Nanos start = clock.steady();
+void replay_to_all(const Trace& trace, std::deque<Replay>& replays) {
   const std::string value(kTraceValueSize, 'v');
-  for (std::size_t at = 0; at < trace.size(); at += kRequestsAtOnce) {
-    const std::span batch = std::span(trace).subspan(at, std::min(kRequestsAtOnce, trace.size() - at));
+  play_slowly(trace, 200, [&](std::span<const std::string> keys) {
     std::string requests;
-    for (const std::uint64_t key : batch)
-      requests += harness::encode_request({"SET", fmt::format("key:{:012}", key), value, "NX"});
+    for (const std::string& key : keys) requests += harness::encode_request({"SET", key, value, "NX"});
     for (Replay& replay : replays) replay.send(requests);
-    for (Replay& replay : replays) replay.receive(batch.size());
-    harness::sleep_for(start + kReplayTime / std::ssize(trace) * static_cast<Nanos>(at) - clock.steady());
-  }
+    for (Replay& replay : replays) replay.receive(keys.size());
+  });
 }
 
 }  // namespace
 
 void measure_hit_ratios(const Options& options) {
   print_heading("Hits, %", {"Keys", "Winnow LRU", "Redis LRU", "Winnow LFU", "Redis LFU", "Keys held, Winnow / Redis"});
-  const std::set<std::filesystem::path> files(std::filesystem::directory_iterator(options.traces), {});
-  for (const std::filesystem::path& file : files) {
-    const std::string name = file.stem().stem();
-    if (file.extension() != ".xz" || !options.wants(name)) continue;
-    const std::vector<std::uint64_t> trace = read_trace(std::filesystem::absolute(file));
-    const std::size_t distinct = std::set(trace.begin(), trace.end()).size();
-
+  for_each_trace(options, [&](const std::string& name, const Trace& trace) {
+    const std::size_t distinct = count_distinct(trace);
     const std::array capacities = {distinct / 20, distinct / 5};
     std::deque<Replay> replays;
     for (const std::size_t capacity : capacities) {
@@ -105,7 +78,7 @@ void measure_hit_ratios(const Options& options) {
       row.push_back(fmt::format("{:.3f}", held));
       print_row(row);
     }
-  }
+  });
 }
 
 }  // namespace winnow::bench

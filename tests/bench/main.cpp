@@ -8,7 +8,8 @@ namespace {
 
 constexpr std::string_view kBenchUsage =
     "Usage: winnow-bench REDIS-SERVER VALKEY-SERVER [--rounds N] [--millis N] [--only TEXT] [--traces FOLDER] "
-    "[speed|overhead|drift|expiry|stalls|hits|type-speed|type-overhead|frees|scripts|tls|persistence|replication ...]";
+    "[speed|overhead|drift|expiry|stalls|hits|misses|floods|type-speed|type-overhead|frees|scripts|tls|persistence|"
+    "replication ...]";
 
 struct Suite {
   std::string_view name;
@@ -21,6 +22,8 @@ constexpr Suite kSuites[] = {{"speed", measure_speed},
                              {"expiry", measure_expiry},
                              {"stalls", measure_stalls},
                              {"hits", measure_hit_ratios},
+                             {"misses", measure_misses},
+                             {"floods", measure_floods},
                              {"type-speed", measure_type_speed},
                              {"type-overhead", measure_type_overhead},
                              {"frees", measure_big_frees},

@@ -35,7 +35,10 @@ Race sets_with_ttl(const std::string& name, const std::string& unit) {
 // Each server gets the memory that it needs for a million keys, and nearly every SET brings a new one.
 Race evicting_sets(const std::string& policy) {
   return {"SET, evicting under " + policy, 16, {{{"SET", kKey, kValue}}, {{1000 * kKeys}}}, [=](Contender& server) {
-            server.control.must({"CONFIG", "SET", "maxmemory-policy", policy});
+            // The peers have no adaptive policy, and stay with LRU.
+            server.control.must({"CONFIG", "SET", "maxmemory-policy", "allkeys-lru"});
+            if (policy != "allkeys-adaptive" || !server.control.info("winnow_version").empty())
+              server.control.must({"CONFIG", "SET", "maxmemory-policy", policy});
             fill_plain(server);
             server.control.must({"CONFIG", "SET", "maxmemory", server.control.info("used_memory")});
           }};
@@ -84,6 +87,7 @@ void measure_speed(const Options& options) {
   run_races(options, "Pipeline 16",
             {gets(16), sets(16), sets_with_ttl("SET with random TTLs", "EX"), evicting_sets("allkeys-lru"),
              evicting_sets("allkeys-lfu")});
+  run_races(options, "Beside the peers' LRU at pipeline 16", {evicting_sets("allkeys-adaptive")});
   run_races(options, "Pipeline 64", {gets(64), sets(64)});
   run_races(options, "No pipeline", {gets(1), sets(1)});
   run_races(options, "Other work at pipeline 16",

@@ -1,26 +1,11 @@
-#include "support/engine_test.h"
+#include "support/cache_test.h"
 
 namespace winnow::test {
 namespace {
 
 constexpr std::string_view kOom = "-OOM command not allowed when used memory > 'maxmemory'.";
 
-class Eviction : public EngineTest {
- protected:
-  void use_policy(std::string_view policy) {
-    ASSERT_EQ(run(fmt::format("CONFIG SET maxmemory-policy {}", policy)), "OK");
-  }
-  void set_limit(std::size_t bytes) { ASSERT_EQ(run(fmt::format("CONFIG SET maxmemory {}", bytes)), "OK"); }
-  void limit_to_what_is_used() { set_limit(used()); }
-  std::size_t used() const { return engine->cache.heap.used(); }
-
-  void read_all(std::string_view prefix, int count) {
-    std::string requests;
-    for (int i = 0; i < count; ++i) requests += fmt::format("GET {}{}\r\n", prefix, i);
-    client.send_bytes(requests);
-    client.take_bytes();
-  }
-};
+class Eviction : public CacheTest {};
 
 TEST_F(Eviction, EveryPolicyHoldsTheLimitAndRefusesNoWrite) {
   for (const Policy& policy : kPolicies) {

@@ -93,7 +93,12 @@ class FakeHost final : public Host {
   bool await(Link& /*link*/, bool /*wants_to_write*/, Millis /*timeout*/) override { return false; }
 
   // In the order in which an engine makes them.
-  enum WorkerRole : std::uint8_t { kSaver, kAppender, kSyncer, kSpooler, kResolver, kWorkers };
+  static constexpr std::size_t kSaver = 0;
+  static constexpr std::size_t kAppender = 1;
+  static constexpr std::size_t kSyncer = 2;
+  static constexpr std::size_t kSpooler = 3;
+  static constexpr std::size_t kResolver = 4;
+  static constexpr std::size_t kWorkers = 5;
   std::unique_ptr<Link> next_dialled;
   std::vector<std::weak_ptr<FakeWorker::Queue>> queues;
   std::set<std::size_t> stalled;

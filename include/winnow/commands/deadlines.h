@@ -11,8 +11,10 @@ std::optional<TimeForm> accept_time_form(Args& args, std::size_t values);
 
 // In server time. Fails if it does not fit in 64 bits.
 Result<Millis> to_deadline(const Call& call, std::int64_t amount, TimeForm form);
-// The same, for commands that take only a positive amount.
-Result<Millis> parse_deadline(const Call& call, std::string_view amount, TimeForm form);
+// The same, for commands that take only a positive amount. It has the key's jitter.
+Result<Millis> parse_deadline(const Call& call, std::string_view key, std::string_view amount, TimeForm form);
+// Brings a relative deadline forward as ttl-jitter asks.
+Millis with_jitter(const Call& call, std::string_view key, Millis deadline, TimeForm form);
 // The reverse, for a deadline that has not passed.
 std::int64_t from_deadline(const Timeline& time, Millis deadline, TimeForm form);
 
@@ -31,8 +33,8 @@ class TtlOption {
   bool has_alternative() const { return has_alternative_; }
   bool is_given() const { return has_time() || has_alternative(); }
   // kNoDeadline without a time.
-  Result<Millis> deadline(const Call& call) const {
-    return form_ ? parse_deadline(call, amount_, *form_) : Result<Millis>(kNoDeadline);
+  Result<Millis> deadline(const Call& call, std::string_view key) const {
+    return form_ ? parse_deadline(call, key, amount_, *form_) : Result<Millis>(kNoDeadline);
   }
 
  private:

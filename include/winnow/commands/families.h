@@ -23,6 +23,7 @@ Family migrate_commands();
 Family persistence_commands();
 Family replication_commands();
 Family wait_commands();
+Family cache_commands();
 Family expire_commands();
 Family function_commands();
 Family geo_commands();

@@ -31,6 +31,10 @@ Format<std::vector<Directive>> directives();
 Format<KeyspaceSettings::Letters> event_classes();
 Format<std::vector<std::string>> addresses();
 Format<std::vector<double>> percentiles();
+Format<std::vector<std::string>> prefixes();
+Format<std::vector<Jitter>> jitters();
+// With or without its sign.
+Format<int> percentage();
 // A name without a folder.
 Format<std::string> file_name();
 Format<std::vector<SavePoint>> save_points();

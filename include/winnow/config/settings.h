@@ -25,6 +25,13 @@ struct ListenSettings {
   bool operator==(const ListenSettings&) const = default;
 };
 
+struct WebSettings {
+  int port = 0;
+  std::vector<std::string> addresses = {"127.0.0.1", "-::1"};
+
+  bool operator==(const WebSettings&) const = default;
+};
+
 enum class ClientClass : std::uint8_t { Normal, Replica, PubSub };
 
 // A client is closed when its unsent replies pass `hard`, or stay above `soft` for too long. 0 is no limit.
@@ -201,6 +208,7 @@ struct Settings {
   ValueSettings values;
   ProtocolSettings protocol;
   ListenSettings listen;
+  WebSettings web;
   ClientSettings clients;
   AccessSettings access;
   TlsSettings tls;

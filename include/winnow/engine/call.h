@@ -76,7 +76,9 @@ class Call : Pinned {
   // find() nothing, inspect() a hit or a miss, and read() also a use of the key.
   const Entry* find(const Key& key) const { return changes_.find_live(database(), key); }
   const Entry* inspect(const Key& key) const { return counted(changes_.find_live(database(), key), key); }
-  const Entry* read(const Key& key) const { return used(counted(changes_.find_live(database(), key), key)); }
+  const Entry* read(const Key& key) const {
+    return used(database(), key, counted(changes_.find_live(database(), key), key), true);
+  }
 
   template <typename T>
   Result<std::optional<typename T::View>> read(std::string_view name) const {
@@ -104,7 +106,8 @@ class Call : Pinned {
   // For a key of any type.
   WriteKey write(const Key& key, Lookup lookup = Lookup::Uncounted) const { return write(database(), key, lookup); }
   WriteKey write(Database& database, const Key& key, Lookup lookup = Lookup::Uncounted) const {
-    Entry* entry = used(changes_.find_live(database, key, has(command_.flags, Flag::Write)));
+    Entry* entry = used(database, key, changes_.find_live(database, key, has(command_.flags, Flag::Write)),
+                        lookup == Lookup::Counted);
     return {changes_, database, key, lookup == Lookup::Counted ? counted(entry, key) : entry};
   }
   // Fails with WRONGTYPE; a missing key is not an error.
@@ -121,7 +124,8 @@ class Call : Pinned {
     ++(entry != nullptr ? keyspace().stats().hits : keyspace().stats().misses);
     return entry;
   }
-  Entry* used(Entry* entry) const {
+  Entry* used(const Database& database, const Key& key, Entry* entry, bool is_read) const {
+    keyspace().traffic.note_lookup(database, key, entry, is_read);
     if (entry != nullptr && !client_.no_touch) keyspace().touch(*entry);
     return entry;
   }

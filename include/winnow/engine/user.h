@@ -25,6 +25,7 @@ class Selector {
 
   std::optional<Denial> check(const KnownCommand& command, Words words) const;
   bool allows_channel(std::string_view name, bool is_pattern) const;
+  bool allows_key(std::string_view key, Access access) const;
   bool reads_all_keys() const;
   bool is_unrestricted() const {
     return rules_.size() == 1 && rules_[0] == "+@all" && has_all_keys() && has_all_channels();
@@ -46,7 +47,6 @@ class Selector {
   Status apply_command_rule(std::string_view rule, const CommandTable& table);
   void set_allowed(const KnownCommand& command, bool is_allowed);
   Status add_key_pattern(std::string_view rule);
-  bool allows_key(std::string_view key, Access access) const;
   bool has_all_keys() const { return keys_.size() == 1 && keys_[0].glob == "*" && keys_[0].reads && keys_[0].writes; }
   bool has_all_channels() const { return channels_.size() == 1 && channels_[0] == "*"; }
 
@@ -63,6 +63,7 @@ struct User {
 
   bool accepts(std::string_view password) const;
   std::optional<Denial> check(const KnownCommand& command, Words words) const;
+  bool may_read(std::string_view key) const;
   // Its line in ACL LIST.
   std::string describe() const;
 

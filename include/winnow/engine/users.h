@@ -51,6 +51,8 @@ class Users : Pinned {
   std::vector<Directive> as_directives() const;
 
   Status log_in(Client& client, std::string_view name, std::string_view password);
+  // For one who is no client, and whom the ACL log calls `visitor`. Null if the password is wrong.
+  const User* authenticate(std::string_view name, std::string_view password, std::string_view visitor);
   // A failure is logged, and its message is the reply.
   Status check(const Client& client, const KnownCommand& command, Words words) {
     return client.user->is_unrestricted ? Status() : check_restricted(client, command, words);
@@ -62,7 +64,10 @@ class Users : Pinned {
 
  private:
   Status check_restricted(const Client& client, const KnownCommand& command, Words words);
+  const User* find_with_password(std::string_view name, std::string_view password);
   void note_refusal(const Client& client, Denial::Kind kind, std::string_view object, std::string_view user);
+  void note_refusal(std::string_view context, std::string_view visitor, Denial::Kind kind, std::string_view object,
+                    std::string_view user);
   User fresh_user(std::string_view name) const;
   User initial_default_user() const;
   Status apply_rules(User& user, Words rules, bool hides_passwords) const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "winnow/eviction/evictor.h"
+#include "winnow/eviction/insight.h"
 #include "winnow/eviction/usage_aging.h"
 
 namespace winnow {
@@ -19,10 +20,12 @@ class Cache : Pinned {
         expiry(keyspace),
         compactor(keyspace),
         evictor(eviction_settings, keyspace, usage, expiry, compactor, random),
+        insight(eviction_settings, keyspace, usage, ~sampling_seed),
         aging_(keyspace, usage) {}
 
   void add_jobs_to(Scheduler& scheduler) {
-    for (Job* job : std::initializer_list<Job*>{&expiry, &evictor, &keyspace.lazy_free(), &compactor, &aging_}) {
+    for (Job* job :
+         std::initializer_list<Job*>{&expiry, &evictor, &keyspace.lazy_free(), &compactor, &aging_, &insight}) {
       scheduler.add(*job);
     }
   }
@@ -32,6 +35,7 @@ class Cache : Pinned {
     expiry.start();
     compactor.review();
     evictor.tick();
+    insight.tick();
   }
 
   Random random;
@@ -46,6 +50,7 @@ class Cache : Pinned {
   ExpiryCycle expiry;
   Compactor compactor;
   Evictor evictor;
+  Insight insight;
 
  private:
   UsageAging aging_;

@@ -14,10 +14,10 @@ enum class Room : std::uint8_t {
 };
 
 // Holds used memory to `maxmemory`. Each write makes room for itself; as a Job, the evictor pays off any
-// larger debt, such as the one after the limit is lowered.
+// larger debt, such as the one after the limit is lowered, and keeps the headroom free.
 class Evictor final : public Job {
  public:
-  Evictor(const EvictionSettings& settings, Keyspace& keyspace, const UsageTracker& usage, ExpiryCycle& expiry,
+  Evictor(const EvictionSettings& settings, Keyspace& keyspace, UsageTracker& usage, ExpiryCycle& expiry,
           Compactor& compactor, Random& random);
 
   // Runs before each write, which may add `incoming` bytes.
@@ -39,7 +39,7 @@ class Evictor final : public Job {
   void tick();
 
   std::string_view name() const override { return "eviction"; }
-  bool pending() const override { return heap_.used() > limit_ && can_evict(); }
+  bool pending() const override { return heap_.used() > resting_level_ && can_evict(); }
   void step() override;
   bool removes_data() const override { return true; }
 
@@ -49,7 +49,7 @@ class Evictor final : public Job {
   void reset_stats();
 
  private:
-  bool can_evict() const { return settings_.maxmemory != 0 && !keyspace_.is_frozen() && picker_.has_victims(); }
+  bool can_evict() const { return settings_.maxmemory != 0 && !keyspace_.is_frozen() && picker_.may_have_victims(); }
   // What writes have added above the limit without making room for it, since room was last made.
   std::size_t overshoot() const { return heap_.used() - std::min(heap_.used(), std::max(limit_, last_used_)); }
   Room make_room(std::size_t incoming);
@@ -60,9 +60,11 @@ class Evictor final : public Job {
   const EvictionSettings& settings_;
   Keyspace& keyspace_;
   Heap& heap_;
+  UsageTracker& usage_;
   ExpiryCycle& expiry_;
   Compactor& compactor_;
   std::size_t limit_ = 0;
+  std::size_t resting_level_ = 0;  // The limit without the headroom.
   std::size_t last_used_ = 0;
   std::size_t reserved_ = 0;  // Room made for a write that is waiting, which other writes must not take.
   ChangeSet changes_;

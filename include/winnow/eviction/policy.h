@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace winnow {
 
@@ -11,6 +14,7 @@ enum class Ranking : std::uint8_t {
   LeastRecentlyUsed,
   LeastRecentlyModified,
   LeastFrequentlyUsed,
+  Adaptive,
   NearestDeadline,
   Random,
 };
@@ -25,7 +29,7 @@ struct Policy {
 
 inline constexpr Policy kNoEviction{"noeviction", Ranking::None, false};
 
-// In the order in which Redis's error message lists them.
+// In the order in which Redis's error message lists them, and then Winnow's own.
 inline constexpr Policy kPolicies[] = {
     {"volatile-lru", Ranking::LeastRecentlyUsed, true},
     {"volatile-lfu", Ranking::LeastFrequentlyUsed, true},
@@ -37,6 +41,8 @@ inline constexpr Policy kPolicies[] = {
     {"allkeys-random", Ranking::Random, false},
     {"allkeys-lrm", Ranking::LeastRecentlyModified, false},
     kNoEviction,
+    {"volatile-adaptive", Ranking::Adaptive, true},
+    {"allkeys-adaptive", Ranking::Adaptive, false},
 };
 
 struct EvictionSettings {
@@ -45,6 +51,12 @@ struct EvictionSettings {
   int samples = 5;
   int lfu_log_factor = 10;
   int lfu_decay_minutes = 1;
+  int headroom_percent = 0;
+  std::vector<std::string> protected_prefixes;
+
+  bool protects(std::string_view key) const {
+    return std::ranges::any_of(protected_prefixes, [&](const std::string& prefix) { return key.starts_with(prefix); });
+  }
 };
 
 }  // namespace winnow

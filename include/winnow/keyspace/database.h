@@ -1,7 +1,10 @@
 #pragma once
 
+#include <memory>
+
 #include "winnow/containers/dict.h"
 #include "winnow/keyspace/entry.h"
+#include "winnow/keyspace/key_subset.h"
 #include "winnow/values/scored_set.h"
 
 namespace winnow {
@@ -47,6 +50,9 @@ class Database : Pinned {
   int index_in_snapshot() const { return index_in_snapshot_; }
   const Dict& keys() const { return keys_; }
   const Dict& expires() const { return expires_; }
+  // Null unless Keyspace::index_subset() has made one.
+  KeySubset* subset() const { return subset_.get(); }
+  void drop_subset() { subset_.reset(); }
   // Of the keys that have one. There must be some.
   Millis mean_deadline() const { return static_cast<Millis>(deadline_sum_ / expires_.size()); }
 
@@ -79,7 +85,9 @@ class Database : Pinned {
   bool has_fields_due(Millis now) const { return earliest_field_deadline_ < now; }
   std::size_t expiring_hash_count() const { return expiring_hashes_.size(); }
   std::string_view first_expiring_hash() const { return expiring_hashes_.front().member; }
-  std::size_t table_bytes() const { return keys_.bytes() + expires_.bytes() + account_.bytes(); }
+  std::size_t table_bytes() const {
+    return keys_.bytes() + expires_.bytes() + account_.bytes() + (subset_ == nullptr ? 0 : subset_->entries().bytes());
+  }
 
  private:
   friend class ChangeSet;
@@ -114,6 +122,7 @@ class Database : Pinned {
   Millis earliest_field_deadline_ = std::numeric_limits<Millis>::max();
   Dict keys_;
   Dict expires_;
+  std::unique_ptr<KeySubset> subset_;
   Heap& heap_;
   Uint128 deadline_sum_ = 0;
   int index_;

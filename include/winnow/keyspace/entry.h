@@ -83,6 +83,13 @@ class Entry {
   // All that the key counts toward maxmemory, apart from its slots in the tables.
   std::size_t heap_bytes() const { return Heap::block_size(size()) + owned_bytes(value()); }
 
+  // About what a key's slot in one table costs.
+  static constexpr std::size_t kTableBytes = 9;
+  // Nearly the same with that slot, and quicker.
+  std::size_t rough_bytes() const {
+    return size() + kTableBytes + (owns_memory(encoding()) ? owned_bytes(value()) : 0);
+  }
+
   char* block() { return reinterpret_cast<char*>(this); }
   const char* block() const { return reinterpret_cast<const char*>(this); }
 

@@ -12,9 +12,16 @@
 
 namespace winnow {
 
+// Relative TTLs of the keys that start with `prefix` are shortened by up to `percent`.
+struct Jitter {
+  std::string prefix;
+  int percent;
+};
+
 struct KeyspaceSettings {
   int databases = 16;
   int hz = 10;
+  std::vector<Jitter> jitters;
   using Letters = std::bitset<128>;
   Letters notified;  // Those of notify-keyspace-events, with the shorthand "A" spelled out.
 
@@ -46,7 +53,13 @@ class Keyspace final : public BlockOwner {
   std::size_t key_count() const;
 
   Key key(std::string_view name) const { return traits_.key(name); }
-  void touch(Entry& entry) { entry.set_usage(usage_.accessed(entry.usage())); }
+  void touch(Entry& entry) { entry.set_usage(usage_.accessed(entry.usage(), entry.has_deadline())); }
+
+  // It lasts until the database is flushed, or drop_subset().
+  void index_subset(Database& database, KeySubset::Test test) {
+    database.subset_ =
+        std::make_unique<KeySubset>(heap(), traits_, database.keys(), std::move(test), context_.salts.next());
+  }
 
   // Null for none, but only while every change set is settled.
   void set_observer(ChangeObserver* observer) { observer_ = observer; }
@@ -86,6 +99,8 @@ class Keyspace final : public BlockOwner {
 
   // While true, commands that have run before are run again, and nothing is overdue for them.
   bool is_replaying = false;
+  // It needs an observer before any key is used.
+  TrafficFilter traffic;
 
  private:
   friend class ChangeSet;

@@ -20,6 +20,7 @@ class WriteKey final : private ValueCell {
   // Deletes the key if edits left it an empty collection.
   ~WriteKey() {
     if (was_edited_) finish_edits();
+    if (was_changed_) keyspace().traffic.note_write(database_, key_, entry());
   }
 
   std::string_view name() const { return key_.name; }
@@ -70,6 +71,11 @@ class WriteKey final : private ValueCell {
   void expire_at(Millis deadline);
   void persist();
   void erase(const Event& event);
+  // For expiry and eviction, which are no traffic.
+  void erase_unasked(const Event& event) {
+    erase(event);
+    was_changed_ = false;
+  }
 
   // Both replace whatever the key holds with another key's value and deadline.
   void copy_from(const Entry& source, const Event& event);
@@ -98,6 +104,7 @@ class WriteKey final : private ValueCell {
       entry_->set_usage(keyspace().usage_.modified(entry_->usage()));
     }
     changes_.record(database_, key_, event);
+    was_changed_ = true;
     seen_ = keyspace().change_count();
   }
   void record_replacing(Encoding encoding, const Event& event);
@@ -119,6 +126,7 @@ class WriteKey final : private ValueCell {
   Key key_;
   mutable Entry* entry_;
   mutable std::uint64_t seen_;  // The keyspace's change count when entry_ was last known to be right.
+  bool was_changed_ = false;
   bool was_edited_ = false;
   bool is_event_coming_ = false;
   Encoding empty_encoding_ = Encoding::Text;

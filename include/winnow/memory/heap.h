@@ -50,7 +50,10 @@ class Heap : Pinned {
   }
 
   // The bytes of all live blocks, each at its real size, and of the heap's own fixed part.
-  std::size_t used() const { return used_when_empty() + movable_.used() + held_.used() + other_used_; }
+  std::size_t used() const { return used_when_empty() + movable_.used() + held_.used() + other_used_ + outside_; }
+  // Memory from elsewhere that grows with the data, and so counts as used.
+  std::size_t outside_bytes() const { return outside_; }
+  void set_outside_bytes(std::size_t bytes) { outside_ = bytes; }
   static constexpr std::size_t used_when_empty() { return sizeof(Heap); }
   std::size_t bookkeeping_bytes() const {
     return movable_.bookkeeping_bytes() + held_.bookkeeping_bytes() + fixed_.bookkeeping_bytes();
@@ -69,6 +72,7 @@ class Heap : Pinned {
 
   PageHeap pages_;
   std::size_t other_used_ = 0;
+  std::size_t outside_ = 0;
   Slab movable_;
   Slab held_;
   Slab fixed_;

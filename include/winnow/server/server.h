@@ -11,6 +11,7 @@
 #include "winnow/server/listener.h"
 #include "winnow/server/sockets.h"
 #include "winnow/server/tls.h"
+#include "winnow/server/web_server.h"
 #include "winnow/server/workers.h"
 
 namespace winnow {
@@ -42,7 +43,8 @@ class Server final : private Host {
   void await_signal();
 
   Status listen_on_tcp_as(const ListenSettings& settings);
-  std::shared_ptr<Listener> start_listener(Descriptor socket, bool is_tls);
+  Status listen_for_web_as(const WebSettings& settings);
+  std::shared_ptr<Listener> start_listener(Descriptor socket, Listener::OnAccept on_accept);
   void connect(bool is_tls, Descriptor socket);
 
   void work();
@@ -63,6 +65,9 @@ class Server final : private Host {
   std::vector<std::shared_ptr<Listener>> tcp_listeners_;
   std::shared_ptr<Listener> unix_listener_;
   std::filesystem::path unix_socket_path_;
+  std::unique_ptr<WebServer> web_;
+  std::vector<std::shared_ptr<Listener>> web_listeners_;
+  bool web_has_event_ = false;
   std::function<void()> ready_;
   Status outcome_;
   bool sleeping_ = false;

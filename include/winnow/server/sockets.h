@@ -18,6 +18,8 @@ Result<Descriptor> listen_on_unix_socket(const ListenSettings& settings);
 Result<std::string> numeric_address_of(const std::string& name);
 Result<Descriptor> start_connecting(const Address& destination, int keepalive_seconds);
 
+// Of a TCP socket.
+Peer describe_peer(int socket);
 // Sets the options of a socket that was just accepted, and says who is behind it.
 Peer prepare_connection(const Descriptor& socket, int keepalive_seconds);
 
