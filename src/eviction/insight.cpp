@@ -7,7 +7,8 @@
 namespace winnow {
 namespace {
 
-// What each sample may take, for about a percent of a core.
+// What each sample may take. A busy server gives each a quarter of that, since its time is worth more.
+constexpr std::uint64_t kBusyRequestsPerSecond = 300'000;
 constexpr std::uint64_t kKeySamplesPerSecond = 50'000;
 constexpr std::uint64_t kRequestSamplesPerSecond = 20'000;
 // Of the real cache's keys, and of all that the miniatures hold.
@@ -169,11 +170,13 @@ void Insight::fit_samples_to_traffic(Nanos elapsed) {
   const auto per_second = [&](std::uint64_t& count) {
     return std::exchange(count, 0) * kSecond / static_cast<std::uint64_t>(std::max(elapsed, 50 * kMillisecond));
   };
-  const std::uint64_t wanted_period = 1 + per_second(request_samples_) * period_ / kRequestSamplesPerSecond;
+  const std::uint64_t requests = per_second(request_samples_) * period_;
+  const std::uint64_t thrift = requests > kBusyRequestsPerSecond ? 4 : 1;
+  const std::uint64_t wanted_period = 1 + requests * thrift / kRequestSamplesPerSecond;
   period_ = std::max(wanted_period, period_ - divide_up(period_, 4));
 
-  const std::uint64_t load = std::max(per_second(key_samples_) * 100 / kKeySamplesPerSecond,
-                                      (keyspace_.key_count() >> thinning_) * 100 / kMostSampledKeys);
+  const std::uint64_t load = thrift * std::max(per_second(key_samples_) * 100 / kKeySamplesPerSecond,
+                                               (keyspace_.key_count() >> thinning_) * 100 / kMostSampledKeys);
   const Nanos now = keyspace_.time().steady();
   if (load > 100) set_thinning(thinning_ + static_cast<unsigned>(std::bit_width(load / 100)));
   if (load > 40 || miniatures_.key_count() > kMostSimulatedKeys / 3) {

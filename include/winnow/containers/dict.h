@@ -80,7 +80,13 @@ class Dict : Pinned {
   void for_each_in(const Bucket& bucket, Visit visit) const {
     for (const unsigned slot : bucket.occupied()) visit(static_cast<void*>(heap_.block_at(bucket.ref(slot))));
   }
-  void prefetch_items_in(const Bucket& bucket) const { for_each_in(bucket, prefetch); }
+  // With the start of each one's key, which may be in the next line.
+  void prefetch_items_in(const Bucket& bucket) const {
+    for_each_in(bucket, [](const void* item) {
+      prefetch(item);
+      prefetch(static_cast<const char*>(item) + kCacheLine / 2 - kBlockAlignment);
+    });
+  }
   // The dict must not be empty.
   void* random_item(Random& random) const;
 
