@@ -84,6 +84,7 @@ Status serve(std::span<const std::string> arguments) {
   std::optional<PidFile> pid_file;
   Status outcome = server->listen();
   if (outcome) {
+    release_library_pages();
     outcome = server->run([&] {
       pid_file.emplace(settings.process.pid_file);
       log::notice("Ready to accept connections");

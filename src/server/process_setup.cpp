@@ -1,6 +1,8 @@
 #include "winnow/server/process_setup.h"
 
 #include <fcntl.h>
+#include <link.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -8,8 +10,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <fstream>
+#include <span>
 
 #include "winnow/base/files.h"
 #include "winnow/base/log.h"
@@ -85,6 +89,23 @@ PidFile::PidFile(const std::string& path) {
 
 PidFile::~PidFile() {
   if (!written_.empty()) ::unlink(written_.c_str());
+}
+
+void release_library_pages() {
+  const auto release = [](dl_phdr_info* library, std::size_t /*size*/, void* /*context*/) {
+    // The program itself and the kernel's own code have no path.
+    if (library->dlpi_name[0] != '/') return 0;
+    const auto page = static_cast<std::uintptr_t>(::getpagesize());
+    for (const auto& segment : std::span(library->dlpi_phdr, library->dlpi_phnum)) {
+      if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) != 0) continue;
+      const std::uintptr_t start = library->dlpi_addr + segment.p_vaddr;
+      const std::uintptr_t first = (start + page - 1) / page * page;
+      const std::uintptr_t end = (start + segment.p_filesz) / page * page;
+      if (first < end) ::madvise(std::bit_cast<void*>(first), end - first, MADV_DONTNEED);
+    }
+    return 0;
+  };
+  ::dl_iterate_phdr(release, nullptr);
 }
 
 }  // namespace winnow

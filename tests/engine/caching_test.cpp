@@ -27,6 +27,17 @@ TEST_F(Caching, AdaptiveFollowsAWorkingSetThatMoves) {
   EXPECT_LT(miss_ratio_of(3000, [&] { return 1000 + random.below(800); }), 0.05);
 }
 
+TEST_F(Caching, ABigKeyInSteadyUseStaysAndAnIdleOneGoes) {
+  Random random(1);
+  configure("maxmemory 750000 maxmemory-policy allkeys-adaptive");
+  fill("big", 2, 250'000);
+  for (int round = 0; round < 200; ++round) {
+    ASSERT_EQ(run("STRLEN big0"), "250000") << round;
+    miss_ratio_of(75, [&] { return random.below(10'000); });
+  }
+  EXPECT_EQ(run("EXISTS big1"), "0");
+}
+
 TEST_F(Caching, HotCountersOutlastQuietHoursAndAFloodOfOneOffKeys) {
   configure("hz 1 maxmemory-policy allkeys-adaptive");
   std::string counting;

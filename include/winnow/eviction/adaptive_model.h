@@ -40,10 +40,14 @@ class AdaptiveModel : Pinned {
 
   // An eviction is these three, in order, with about `samples` keys sampled.
   void begin_eviction(int samples);
-  float sampled(Bits bits) {
+  // Returns the key's worth for each byte. Classes cannot tell how very hot a key is, so size would doom a big
+  // leaderboard that is read all the time. It does not count against keys in steady use.
+  float sampled(Bits bits, std::size_t bytes) {
+    constexpr std::size_t kSmallKey = 256;
+    if (bytes > kSmallKey && uses_of(bits) >= 4 && age_of(bits) < kTicksPerTurn) bytes = kSmallKey;
     const std::size_t cell = cell_of(class_of(bits), age_of(bits));
     exposure_[cell] += sample_weight_;
-    return worth_[cell];
+    return worth_[cell] / static_cast<float>(bytes);
   }
   void evicted(HashCode hash, Bits bits);
   void prefetch_ghost(HashCode hash) const { ghosts_.prefetch_place(hash); }

@@ -77,8 +77,7 @@ class UsageTracker final : public UsageRecorder {
       // Most keys share a few counter values, and among them the one unused for longest goes first.
       case Ranking::LeastFrequentlyUsed: return Rank{frequency(usage)} << 48 | last_use(usage);
       // Positive floats are in the order of their bits.
-      case Ranking::Adaptive:
-        return std::bit_cast<std::int32_t>(model.sampled(adaptive_bits(usage)) / static_cast<float>(bytes));
+      case Ranking::Adaptive: return std::bit_cast<std::int32_t>(model.sampled(adaptive_bits(usage), bytes));
       case Ranking::NearestDeadline: return deadline;
       case Ranking::Random:
       case Ranking::None: break;
