@@ -128,7 +128,7 @@ void Miniatures::forget(SampledKey& key) {
   for (std::size_t index = 0; index < kCount; ++index) {
     if (key.places[index] != kAbsent) expel(index, key);
   }
-  keys_.erase(HashCode{key.id});
+  keys_.erase(keys_.find(key.id));
 }
 
 void Miniatures::make_room(std::size_t index, std::size_t bytes, const SampledKey& spared) {

@@ -28,7 +28,7 @@ void SnapshotFile::post(Worker::Task task, std::function<void()> then) {
       },
       [this, then = std::move(then)](const Status& outcome) {
         has_failed_ = !outcome;
-        then();
+        if (then) then();
       });
 }
 

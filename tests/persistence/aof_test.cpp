@@ -112,9 +112,8 @@ TEST_F(AppendOnly, NothingExpiresDuringTheReplay) {
 
 TEST_F(AppendOnly, ACutAtAnyByteLoadsUpToTheLastWholeUnit) {
   const std::vector<std::string> units = {
-      encode_lines({"RPUSH l 1"}),
-      "#TS:1700000000\r\n" + encode_lines({"RPUSH l \"\\r\\n*1\\r\\n$4\\r\\nPING\\r\\n\""}),
-      encode_lines({"MULTI", "LPOP l", "RPUSH l 3 4", "EXEC"}), encode_lines({"RPUSH l \"\\x00\\x00\""})};
+      encode_lines({"RPUSH l 1"}), "#TS:1700000000\r\n" + encode_lines({R"(RPUSH l "\r\n*1\r\n$4\r\nPING\r\n")"}),
+      encode_lines({"MULTI", "LPOP l", "RPUSH l 3 4", "EXEC"}), encode_lines({R"(RPUSH l "\x00\x00")"})};
   std::string whole;
   for (std::size_t count = 0; count < units.size(); whole += units[count++]) {
     for (std::size_t size = 0; size < units[count].size(); ++size) {

@@ -24,7 +24,7 @@ class Primary : public DiskTest {
   }
 
   // Leaves what follows the snapshot unread.
-  static Synced read_full_sync(TestClient link) {
+  static Synced read_full_sync(const TestClient& link) {
     std::string& bytes = link.wire().to_client;
     const std::vector<std::string> words = split_words(take_line(bytes)).value();
     EXPECT_EQ(words.at(0), "+FULLRESYNC");

@@ -26,7 +26,8 @@ std::string page_in_chromium(const std::string& address) {
 
 TEST(Dashboard, ShowsTheChartsAndKeepsKeysAsText) {
   const std::string port = std::to_string(harness::free_port());
-  Remote server(WINNOW_SERVER, {WINNOW_SOURCE_DIR "/conf/cache.conf", "--maxmemory", "200kb", "--http-port", port});
+  const std::string example = WINNOW_SOURCE_DIR "/conf/cache.conf";
+  Remote server(WINNOW_SERVER, {example, "--maxmemory", "200kb", "--http-port", port});
   for (int i = 0; i < 3000; ++i) {
     const std::string key = i % 3 == 0 ? "</table><h3>hot</h3>" : std::to_string(i);
     server.ask({"GET", key});

@@ -14,7 +14,8 @@ class Examples : public testing::Test {
  protected:
   std::string copy_of(const std::string& example, const std::map<std::string, std::string>& replacements = {}) {
     std::string text = *LocalFileSystem().read(WINNOW_SOURCE_DIR "/conf/" + example);
-    for (const auto& [from, to] : replacements) text = std::regex_replace(text, std::regex("\\b" + from + "\\b"), to);
+    for (const auto& [from, to] : replacements)
+      text = std::regex_replace(text, std::regex(fmt::format(R"(\b{}\b)", from)), to);
     std::string path = folders_.emplace_back() / "copy.conf";
     EXPECT_TRUE(LocalFileSystem().replace(path, text));
     return path;

@@ -34,7 +34,7 @@ class SnapshotFile : Pinned {
   bool has_failed() const { return has_failed_; }
 
  private:
-  void post(Worker::Task task, std::function<void()> then = [] {});
+  void post(Worker::Task task, std::function<void()> then = nullptr);
   void post_chunk(RdbWriter& chunk, bool is_aside);
 
   // These run on the worker.
