@@ -20,8 +20,7 @@ void measure_full_sync(const Options& options) {
       if (i != kWinnow) primary.control.must({"CONFIG", "SET", "client-output-buffer-limit", "replica 0 0 0"});
       std::optional<Contender> replica(std::in_place, options.programs[i], std::vector<std::string>(), kLoadCore);
       const auto is_up = [&] { return replica->field("replication", "master_link_status") == "up"; };
-      memory[i].push_back(percent_more_memory(
-          primary, kSyncedKeys, [&] { replica->follow(primary); }, is_up));
+      memory[i].push_back(percent_more_memory(primary, kSyncedKeys, [&] { replica->follow(primary); }, is_up));
 
       replica.emplace(options.programs[i], std::vector<std::string>(), kLoadCore);
       seconds[i].push_back(seconds_of([&] {
