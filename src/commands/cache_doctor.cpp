@@ -6,8 +6,6 @@ namespace {
 
 using Advice = std::vector<std::string>;
 
-std::string as_percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
-
 // Smaller differences are within the predictions' error.
 bool is_clearly_lower(double miss_ratio, double than) { return miss_ratio < than * 0.95 && miss_ratio < than - 0.005; }
 
@@ -17,7 +15,7 @@ void advise_on_size(const std::vector<Insight::Prediction>& curve, Advice& advic
     return !is_clearly_lower(curve.back().miss_ratio, other.miss_ratio);
   });
   const std::string outcome = fmt::format("With maxmemory {}, about {} of reads would miss",
-                                          format_bytes(enough.maxmemory), as_percent(enough.miss_ratio));
+                                          format_bytes(enough.maxmemory), percent_text(enough.miss_ratio));
   if (enough.maxmemory > present.maxmemory) advice.push_back(fmt::format("More memory would help. {}.", outcome));
   else if (enough.maxmemory < present.maxmemory) advice.push_back(fmt::format("Less memory would do. {}.", outcome));
   else advice.emplace_back("The size is right: more memory would hardly help, and less would cost hits.");
@@ -31,7 +29,7 @@ void advise_on_policy(const Engine& engine, double present, Advice& advice) {
         "Under noeviction, writes fail when memory is full. For a cache, set maxmemory-policy allkeys-adaptive.");
   } else if (is_clearly_lower(best.miss_ratio, present)) {
     advice.push_back(fmt::format("With maxmemory-policy {}, about {} of reads would miss.", best.policy,
-                                 as_percent(best.miss_ratio)));
+                                 percent_text(best.miss_ratio)));
   }
 }
 
@@ -43,11 +41,11 @@ void advise_on_misses(Engine& engine, Advice& advice) {
     return causes[static_cast<std::size_t>(cause)] / static_cast<double>(stats.misses);
   };
   if (const double share = share_of(Insight::MissCause::Expired); share > 0.3)
-    advice.push_back(
-        fmt::format("{} of the misses are on keys that had expired. Longer TTLs would save those.", as_percent(share)));
+    advice.push_back(fmt::format("{} of the misses are on keys that had expired. Longer TTLs would save those.",
+                                 percent_text(share)));
   if (const double share = share_of(Insight::MissCause::NeverSeen); share > 0.5)
     advice.push_back(
-        fmt::format("{} of the misses are on keys not seen before, which no setting can save.", as_percent(share)));
+        fmt::format("{} of the misses are on keys not seen before, which no setting can save.", percent_text(share)));
 }
 
 void advise_on_keys(Engine& engine, const User& user, Advice& advice) {
@@ -55,7 +53,8 @@ void advise_on_keys(Engine& engine, const User& user, Advice& advice) {
   Insight& insight = engine.cache.insight;
   for (const TopKey& key : visible_keys(insight.big_keys(), user, 1)) {
     if (const double share = ratio(key.amount, engine.cache.heap.used()); key.amount >= kBigKey && share > 0.1)
-      advice.push_back(fmt::format("The key {} alone takes {} of the memory.", in_quotes(key.name), as_percent(share)));
+      advice.push_back(
+          fmt::format("The key {} alone takes {} of the memory.", in_quotes(key.name), percent_text(share)));
   }
   if (const std::uint64_t streams = insight.victims().by_type[static_cast<std::size_t>(Type::Stream)])
     advice.push_back(fmt::format(
@@ -78,7 +77,7 @@ std::vector<std::string> diagnose(Engine& engine, const User& user) {
   } else {
     const double present =
         curve.empty() ? ratio(stats.misses, stats.hits + stats.misses) : curve[Miniatures::kPresentSize].miss_ratio;
-    advice.push_back(fmt::format("{} of reads miss.", as_percent(present)));
+    advice.push_back(fmt::format("{} of reads miss.", percent_text(present)));
     if (has_limit) advise_on_size(curve, advice);
     if (has_limit) advise_on_policy(engine, present, advice);
     advise_on_misses(engine, advice);

@@ -31,7 +31,6 @@ std::string as_html(std::string_view text) {
   return html;
 }
 
-std::string percent_text(double share) { return fmt::format("{:.1f}%", 100 * share); }
 std::string bytes_text(double bytes) { return format_bytes(static_cast<std::uint64_t>(bytes)); }
 std::string count_text(double count) { return fmt::format("{:.0f}", count); }
 

@@ -67,10 +67,10 @@ void Insight::reset_stats() {
   moments_.clear();
 }
 
-Miniatures::Facts Insight::facts_of(const Entry& entry) const {
+KeyFacts Insight::facts_of(const Entry& entry) const {
   const std::size_t bytes = entry.heap_bytes() + (entry.has_deadline() ? 2 : 1) * Entry::kTableBytes;
-  return {static_cast<std::uint32_t>(std::min<std::size_t>(bytes, kGiB)), settings_.protects(entry.key()),
-          entry.deadline()};
+  return {entry.deadline(), static_cast<std::uint32_t>(std::min<std::size_t>(bytes, kGiB)),
+          settings_.protects(entry.key())};
 }
 
 void Insight::note_fate(HashCode id, MissCause cause) {
@@ -96,7 +96,7 @@ void Insight::looked_up(const Database& database, const Key& key, const Entry* e
   const HashCode id = id_of(database, key.hash);
   if (is_read && entry == nullptr) sampled_misses_[static_cast<std::size_t>(fate_of(id))] += 1 / sampled_share();
   if (!is_simulating()) return;
-  const Miniatures::Facts facts = entry == nullptr ? Miniatures::Facts() : facts_of(*entry);
+  const KeyFacts facts = entry == nullptr ? KeyFacts() : facts_of(*entry);
   miniatures_.used(id, entry == nullptr ? nullptr : &facts, is_read);
 }
 
@@ -139,13 +139,14 @@ void Insight::evicting(const Database& database, const Entry& entry, HashCode ha
 }
 
 // Keys of other databases come back as they are used.
-void Insight::flushed() { is_sweeping_ = is_clearing_ = miniatures_.key_count() > 0; }
+void Insight::flushed() {
+  is_sweeping_ = is_clearing_ = miniatures_.key_count() > 0;
+  miniatures_.restart_sweep();
+}
 
 void Insight::step() {
   if (miniatures_.sweep_some(is_clearing_ ? ~HashCode{0} : keyspace_.traffic.unsampled_bits)) return;
-  // A sweep that was under way when the clearing began has passed some keys.
-  is_sweeping_ = is_clearing_ = is_clearing_ && miniatures_.key_count() > 1;
-  miniatures_.is_thinning = false;
+  is_sweeping_ = is_clearing_ = miniatures_.is_thinning = false;
 }
 
 void Insight::tick() {
@@ -189,7 +190,10 @@ void Insight::fit_samples_to_traffic(Nanos elapsed) {
 
 void Insight::set_thinning(unsigned thinning) {
   thinning = std::min(thinning, kMostThinning);
-  if (thinning > thinning_) is_sweeping_ = miniatures_.is_thinning = true;
+  if (thinning > thinning_) {
+    is_sweeping_ = miniatures_.is_thinning = true;
+    miniatures_.restart_sweep();
+  }
   // Counts go on as if the sample had always been this size.
   miniatures_.scale_counts(std::min(std::exp2(static_cast<double>(thinning_) - thinning), 2.0));
   thinning_ = thinning;

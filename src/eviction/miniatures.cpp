@@ -28,47 +28,44 @@ void Miniatures::configure(const EvictionSettings& settings, double share) {
     // One that starts goes on from what the present one holds.
     const bool was_running = std::exchange(cache.is_running, is_of_curve || ranking != present);
     if (was_running && !cache.is_running) {
-      while (!cache.members.empty()) expel(index, *cache.members.back());
+      while (!cache.members.empty()) expel(index, keys_.at(cache.members.back()));
     } else if (!was_running && cache.is_running) {
-      for (SampledKey* key : caches_[kPresentSize].members) {
-        admit(index, *key);
-        key->usages[index] = key->usages[kPresentSize];
+      for (const SampleSlot slot : caches_[kPresentSize].members) {
+        SampledKey& key = keys_.at(slot);
+        admit(index, key);
+        key.usages[index] = key.usages[kPresentSize];
       }
     }
   }
 }
 
-Miniatures::SampledKey* Miniatures::find_live(HashCode id) {
-  const auto found = keys_.find(id);
-  if (found == keys_.end()) return nullptr;
-  const Millis deadline = found->second.facts.deadline;
-  if (deadline == kNoDeadline || deadline >= time_.now()) return &found->second;
-  forget(found->second);
+SampledKey* Miniatures::find_live(HashCode id) {
+  SampledKey* key = keys_.find(id);
+  if (key == nullptr || !is_overdue(*key)) return key;
+  forget(*key);
   return nullptr;
 }
 
-Miniatures::SampledKey& Miniatures::find_or_add(HashCode id, const Facts& facts) {
+SampledKey* Miniatures::find_or_add(HashCode id, const KeyFacts& facts) {
   SampledKey* key = find_live(id);
-  if (key == nullptr) {
-    key = &keys_[id];
-    key->id = id;
-    key->places.fill(kAbsent);
-  }
+  if (key == nullptr) key = keys_.add(id);
+  if (key == nullptr) return nullptr;
   for (std::size_t index = 0; index < kCount; ++index) {
-    if (key->places[index] == kAbsent) continue;
-    caches_[index].used = caches_[index].used - key->facts.bytes + facts.bytes;
-    caches_[index].expiring = caches_[index].expiring - (key->facts.deadline != kNoDeadline ? 1 : 0) +
-                              (facts.deadline != kNoDeadline ? 1 : 0);
+    if (!key->is_in(index)) continue;
+    Miniature& cache = caches_[index];
+    cache.used = cache.used - key->facts.bytes + facts.bytes;
+    cache.expiring = cache.expiring - (key->facts.has_deadline() ? 1 : 0) + (facts.has_deadline() ? 1 : 0);
   }
   key->facts = facts;
-  return *key;
+  return key;
 }
 
-void Miniatures::used(HashCode id, const Facts* facts, bool is_read) {
+void Miniatures::used(HashCode id, const KeyFacts* facts, bool is_read) {
   SampledKey* key = find_live(id);
   // The real cache has had it since before the sample did, and so would one that is no smaller.
   const bool was_there_before = key == nullptr && facts != nullptr;
-  if (was_there_before) key = &find_or_add(id, *facts);
+  if (was_there_before) key = find_or_add(id, *facts);
+  if (was_there_before && key == nullptr) return;
   // Storing a key after a miss is no second use of it.
   const bool is_refill = key != nullptr && std::exchange(key->awaits_refill, is_read && facts == nullptr) && !is_read;
   if (is_refill) return;
@@ -77,8 +74,8 @@ void Miniatures::used(HashCode id, const Facts* facts, bool is_read) {
   for (std::size_t index = 0; index < kCount; ++index) {
     Miniature& cache = caches_[index];
     if (!cache.is_running) continue;
-    if (key != nullptr && key->places[index] != kAbsent) {
-      key->usages[index] = cache.usage.accessed(key->usages[index], key->facts.deadline != kNoDeadline);
+    if (key != nullptr && key->is_in(index)) {
+      key->usages[index] = cache.usage.accessed(key->usages[index], key->facts.has_deadline());
       continue;
     }
     if (is_read && !(was_there_before && index >= kPresentSize)) ++cache.misses;
@@ -88,13 +85,13 @@ void Miniatures::used(HashCode id, const Facts* facts, bool is_read) {
   }
 }
 
-void Miniatures::written(HashCode id, const Facts& facts) {
-  SampledKey& key = find_or_add(id, facts);
-  for (std::size_t index = 0; index < kCount; ++index) {
+void Miniatures::written(HashCode id, const KeyFacts& facts) {
+  SampledKey* key = find_or_add(id, facts);
+  for (std::size_t index = 0; key != nullptr && index < kCount; ++index) {
     if (!caches_[index].is_running) continue;
-    make_room(index, key.places[index] == kAbsent ? facts.bytes : 0, key);
-    if (key.places[index] == kAbsent) admit(index, key);
-    else key.usages[index] = caches_[index].usage.modified(key.usages[index]);
+    make_room(index, key->is_in(index) ? 0 : facts.bytes, *key);
+    if (key->is_in(index)) key->usages[index] = caches_[index].usage.modified(key->usages[index]);
+    else admit(index, *key);
   }
 }
 
@@ -106,29 +103,27 @@ void Miniatures::admit(std::size_t index, SampledKey& key) {
   Miniature& cache = caches_[index];
   cache.usage.model.set_population(cache.members.size(), cache.members.size());
   key.usages[index] = cache.usage.created(key.id);
-  key.places[index] = static_cast<std::uint32_t>(cache.members.size());
-  cache.members.push_back(&key);
+  key.places[index] = static_cast<SampleSlot>(cache.members.size());
+  cache.members.push_back(keys_.slot_of(key));
   cache.used += key.facts.bytes;
-  cache.expiring += key.facts.deadline != kNoDeadline ? 1 : 0;
-  ++key.holders;
+  cache.expiring += key.facts.has_deadline() ? 1U : 0U;
 }
 
 void Miniatures::expel(std::size_t index, SampledKey& key) {
   Miniature& cache = caches_[index];
   cache.members[key.places[index]] = cache.members.back();
-  cache.members.back()->places[index] = key.places[index];
+  keys_.at(cache.members.back()).places[index] = key.places[index];
   cache.members.pop_back();
-  key.places[index] = kAbsent;
+  key.places[index] = kNoSlot;
   cache.used -= key.facts.bytes;
-  cache.expiring -= key.facts.deadline != kNoDeadline ? 1 : 0;
-  --key.holders;
+  cache.expiring -= key.facts.has_deadline() ? 1U : 0U;
 }
 
 void Miniatures::forget(SampledKey& key) {
   for (std::size_t index = 0; index < kCount; ++index) {
-    if (key.places[index] != kAbsent) expel(index, key);
+    if (key.is_in(index)) expel(index, key);
   }
-  keys_.erase(keys_.find(key.id));
+  keys_.erase(key);
 }
 
 void Miniatures::make_room(std::size_t index, std::size_t bytes, const SampledKey& spared) {
@@ -140,12 +135,12 @@ void Miniatures::make_room(std::size_t index, std::size_t bytes, const SampledKe
     if (victim == nullptr) return;
     cache.usage.evicted(victim->id, victim->usages[index]);
     expel(index, *victim);
-    if (victim->holders == 0 && victim != &spared) forget(*victim);
+    if (victim->is_in_none() && victim != &spared) keys_.erase(*victim);
   }
 }
 
 // Null if it has looked at many keys and may evict none of them.
-Miniatures::SampledKey* Miniatures::pick_victim(std::size_t index) {
+SampledKey* Miniatures::pick_victim(std::size_t index) {
   constexpr int kMostLooks = 128;
   Miniature& cache = caches_[index];
   const Policy& policy = cache.settings.policy;
@@ -156,34 +151,32 @@ Miniatures::SampledKey* Miniatures::pick_victim(std::size_t index) {
   for (int looks = 0; looks < kMostLooks || !cache.pool.empty();) {
     if ((owed > 0 || cache.pool.empty()) && looks < kMostLooks) {
       ++looks;
-      const SampledKey& key = *cache.members[multiply_high(cache.hand += 0x9e3779b97f4a7c15, cache.members.size())];
-      if (key.facts.is_protected || (policy.needs_deadline && key.facts.deadline == kNoDeadline)) continue;
+      const SampleSlot slot = cache.members[multiply_high(cache.hand += 0x9e3779b97f4a7c15, cache.members.size())];
+      const SampledKey& key = keys_.at(slot);
+      if (key.facts.is_protected || (policy.needs_deadline && !key.facts.has_deadline())) continue;
       --owed;
       const Rank rank = cache.usage.rank(key.usages[index], key.facts.deadline, key.facts.bytes);
-      if (cache.pool.wants(rank)) cache.pool.add({rank, key.id, key.usages[index]});
+      if (cache.pool.wants(rank)) cache.pool.add({rank, slot, key.usages[index]});
       continue;
     }
     const Candidate& best = cache.pool.take_best();
-    const auto found = keys_.find(best.id);
-    if (found != keys_.end() && found->second.places[index] != kAbsent && found->second.usages[index] == best.usage)
-      return &found->second;
+    SampledKey& key = keys_.at(best.slot);
+    if (key.is_in(index) && key.usages[index] == best.usage) return &key;
   }
   return nullptr;
 }
 
 bool Miniatures::sweep_some(HashCode mask) {
-  constexpr std::size_t kBucketsPerStep = 128;
-  const std::size_t end = std::min(swept_buckets_ + kBucketsPerStep, keys_.bucket_count());
-  for (; swept_buckets_ < end; ++swept_buckets_) {
-    for (auto next = keys_.begin(swept_buckets_); next != keys_.end(swept_buckets_);) {
-      SampledKey& key = (next++)->second;
-      const bool is_overdue = key.facts.deadline != kNoDeadline && key.facts.deadline < time_.now();
-      if (is_overdue || key.holders == 0 || (key.id & mask) != 0) forget(key);
+  constexpr std::size_t kChainsPerStep = 128;
+  for (const std::size_t end = swept_chains_ + kChainsPerStep; swept_chains_ < end; ++swept_chains_) {
+    for (SampleSlot slot = keys_.first_of_chain(swept_chains_); slot != kNoSlot;) {
+      SampledKey& key = keys_.at(slot);
+      slot = key.next;
+      if (is_overdue(key) || key.is_in_none() || (key.id & mask) != 0) forget(key);
     }
   }
-  if (swept_buckets_ < keys_.bucket_count()) return true;
-  swept_buckets_ = 0;
-  return false;
+  swept_chains_ %= SampledKeys::kChains;
+  return swept_chains_ != 0;
 }
 
 void Miniatures::scale_counts(double factor) {

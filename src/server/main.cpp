@@ -84,12 +84,12 @@ Status serve(std::span<const std::string> arguments) {
   std::optional<PidFile> pid_file;
   Status outcome = server->listen();
   if (outcome) {
-    release_library_pages();
     outcome = server->run([&] {
       pid_file.emplace(settings.process.pid_file);
       log::notice("Ready to accept connections");
       detachment.complete();
       if (is_supervised) notify_supervisor("READY=1");
+      release_start_up_code();
     });
   }
   if (is_supervised) notify_supervisor("STOPPING=1");

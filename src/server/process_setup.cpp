@@ -91,10 +91,10 @@ PidFile::~PidFile() {
   if (!written_.empty()) ::unlink(written_.c_str());
 }
 
-void release_library_pages() {
+void release_start_up_code() {
   const auto release = [](dl_phdr_info* library, std::size_t /*size*/, void* /*context*/) {
-    // The program itself and the kernel's own code have no path.
-    if (library->dlpi_name[0] != '/') return 0;
+    // The kernel's own code has a name that is no path, and the program has none.
+    if (library->dlpi_name[0] != '/' && library->dlpi_name[0] != '\0') return 0;
     const auto page = static_cast<std::uintptr_t>(::getpagesize());
     for (const auto& segment : std::span(library->dlpi_phdr, library->dlpi_phnum)) {
       if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) != 0) continue;

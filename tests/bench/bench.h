@@ -39,6 +39,7 @@ struct Contender {
   Contender(const std::string& program, const std::vector<std::string>& arguments = {}, int core = kServerCore);
 
   int port() const { return process->port(); }
+  bool is_winnow() { return !control.info("winnow_version").empty(); }
   std::string field(const std::string& section, std::string_view name);
   void follow(Contender& primary);
   // Until a field of INFO has this value.
@@ -99,6 +100,7 @@ void measure_persistence(const Options& options);
 void measure_replication(const Options& options);
 void measure_hit_ratios(const Options& options);
 void measure_misses(const Options& options);
+void measure_mixed_misses(const Options& options);
 void measure_floods(const Options& options);
 
 }  // namespace winnow::bench

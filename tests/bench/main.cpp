@@ -8,8 +8,8 @@ namespace {
 
 constexpr std::string_view kBenchUsage =
     "Usage: winnow-bench REDIS-SERVER VALKEY-SERVER [--rounds N] [--millis N] [--only TEXT] [--traces FOLDER] "
-    "[speed|overhead|drift|expiry|stalls|hits|misses|floods|type-speed|type-overhead|frees|scripts|tls|persistence|"
-    "replication ...]";
+    "[--winnow PROGRAM] [suite "
+    "...]";
 
 struct Suite {
   std::string_view name;
@@ -23,6 +23,7 @@ constexpr Suite kSuites[] = {{"speed", measure_speed},
                              {"stalls", measure_stalls},
                              {"hits", measure_hit_ratios},
                              {"misses", measure_misses},
+                             {"mixed-misses", measure_mixed_misses},
                              {"floods", measure_floods},
                              {"type-speed", measure_type_speed},
                              {"type-overhead", measure_type_overhead},
@@ -32,8 +33,14 @@ constexpr Suite kSuites[] = {{"speed", measure_speed},
                              {"persistence", measure_persistence},
                              {"replication", measure_replication}};
 
+std::runtime_error usage_error() {
+  std::string text = fmt::format("{}\nSuites:", kBenchUsage);
+  for (const Suite& suite : kSuites) text += fmt::format(" {}", suite.name);
+  return std::runtime_error(text);
+}
+
 void run_suites(const std::vector<std::string>& arguments) {
-  if (arguments.size() < 2) throw std::runtime_error(std::string(kBenchUsage));
+  if (arguments.size() < 2) throw usage_error();
   Options options{{WINNOW_SERVER, std::filesystem::absolute(arguments[0]), std::filesystem::absolute(arguments[1])}};
   std::vector<Suite> chosen;
   for (std::size_t at = 2; at < arguments.size(); ++at) {
@@ -44,8 +51,9 @@ void run_suites(const std::vector<std::string>& arguments) {
     else if (word == "--rounds" && has_value) options.rounds = std::max(1, std::stoi(arguments[++at]));
     else if (word == "--millis" && has_value) options.round_length = std::stoi(arguments[++at]) * kMillisecond;
     else if (word == "--only" && has_value) options.only = arguments[++at];
+    else if (word == "--winnow" && has_value) options.programs[kWinnow] = std::filesystem::absolute(arguments[++at]);
     else if (word == "--traces" && has_value) options.traces = arguments[++at];
-    else throw std::runtime_error(std::string(kBenchUsage));
+    else throw usage_error();
   }
 
   if (chosen.empty()) chosen.assign(std::begin(kSuites), std::end(kSuites));

@@ -4,12 +4,21 @@
 #include <cmath>
 #include <deque>
 #include <numeric>
+#include <set>
 
 #include "bench/traces.h"
 #include "winnow/base/random.h"
 
 namespace winnow::bench {
 namespace {
+
+constexpr std::size_t kMeanOfMixedSizes = 838;
+
+// From 32 B to 4 KB, as many in each doubling, whatever the key's popularity.
+std::size_t mixed_size_of(const std::string& key) {
+  const auto share = static_cast<double>(Random(std::hash<std::string>()(key)).below(1000)) / 1000;
+  return static_cast<std::size_t>(32 * std::exp2(7 * share));
+}
 
 // Reads keys, and stores those that are missing.
 class LookAside {
@@ -31,22 +40,26 @@ class LookAside {
     server.control.queue(words);
     server.control.flush();
   }
-  void refill(std::span<const std::string> keys) {
-    for (; unread_ > 0; --unread_) server.control.read();
+  void refill(std::span<const std::string> keys, bool mixes_sizes) {
+    skip_replies();
     const harness::Answer values = server.control.read();
+    std::set<std::string_view> stored;
     for (std::size_t i = 0; i < keys.size(); ++i) {
       if (values.items.at(i).kind != harness::Answer::Kind::Null) continue;
-      server.control.queue({"SET", keys[i], std::string(kTraceValueSize, 'v')});
+      const std::size_t size = mixes_sizes ? mixed_size_of(keys[i]) : kTraceValueSize;
+      // A key that comes twice in a batch misses once, as it would for a client that waits for each reply.
+      if (stored.insert(keys[i]).second) server.control.queue({"SET", keys[i], std::string(size, 'v')});
+      else server.control.queue({"GET", keys[i]});
       ++unread_;
     }
-    misses_ += unread_;
+    misses_ += static_cast<double>(stored.size());
     reads_ += static_cast<double>(keys.size());
   }
   double miss_percent() const { return 100 * misses_ / reads_; }
 
   // The largest difference, in points, between a report's predictions and these servers.
   double error_of(const std::string& report, const std::vector<const LookAside*>& real) {
-    for (; unread_ > 0; --unread_) server.control.read();
+    skip_replies();
     const harness::Answer points = server.control.must({"CACHE", report});
     double largest = 0;
     for (std::size_t i = 0; i < real.size(); ++i)
@@ -58,15 +71,20 @@ class LookAside {
   Contender server;
 
  private:
+  void skip_replies() {
+    for (; unread_ > 0; --unread_) server.control.read();
+  }
+
   int unread_ = 0;
   double misses_ = 0;
   double reads_ = 0;
 };
 
 // Prints a row, and returns by how many percent Winnow misses less.
-double compare_misses(const Options& options, const std::string& name, const Trace& trace) {
-  constexpr std::size_t kPeersBytesPerKey = 280;
-  const std::size_t room = count_distinct(trace) / 10 * kPeersBytesPerKey;
+double compare_misses(const Options& options, const std::string& name, const Trace& trace, bool mixes_sizes) {
+  constexpr std::size_t kPeersOverhead = 80;
+  const std::size_t room =
+      count_distinct(trace) / 10 * ((mixes_sizes ? kMeanOfMixedSizes : kTraceValueSize) + kPeersOverhead);
   std::deque<LookAside> caches;
   LookAside& adaptive = caches.emplace_back(options.programs[kWinnow], "allkeys-adaptive");
   const std::int64_t limit = adaptive.give_room(room);
@@ -88,7 +106,7 @@ double compare_misses(const Options& options, const std::string& name, const Tra
 
   play_slowly(trace, 50, [&](std::span<const std::string> keys) {
     for (LookAside& cache : caches) cache.ask(keys);
-    for (LookAside& cache : caches) cache.refill(keys);
+    for (LookAside& cache : caches) cache.refill(keys, mixes_sizes);
   });
   const double best = std::ranges::min(peers, {}, &LookAside::miss_percent)->miss_percent();
   const double saved = 100 * (1 - adaptive.miss_percent() / best);
@@ -110,14 +128,12 @@ Trace zipf_trace(bool has_scans) {
   return trace;
 }
 
-}  // namespace
-
-void measure_misses(const Options& options) {
-  print_heading("Misses, %",
+void compare_on_every_trace(const Options& options, std::string_view title, bool mixes_sizes) {
+  print_heading(title,
                 {"Room, KB", "Winnow adaptive", "Peers' best", "Fewer by, %", "CURVE is off by", "POLICIES is off by"});
   std::vector<double> saved;
   const auto compare = [&](const std::string& name, const Trace& trace) {
-    if (options.wants(name)) saved.push_back(compare_misses(options, name, trace));
+    if (options.wants(name)) saved.push_back(compare_misses(options, name, trace, mixes_sizes));
   };
   if (!options.traces.empty()) for_each_trace(options, compare);
   compare("Zipf", zipf_trace(false));
@@ -126,6 +142,14 @@ void measure_misses(const Options& options) {
     print_row({"Mean", "", "", "",
                fmt::format("{:.1f}", std::reduce(saved.begin(), saved.end()) / static_cast<double>(saved.size())), "",
                ""});
+}
+
+}  // namespace
+
+void measure_misses(const Options& options) { compare_on_every_trace(options, "Misses, %", false); }
+
+void measure_mixed_misses(const Options& options) {
+  compare_on_every_trace(options, "Misses with mixed sizes, %", true);
 }
 
 void measure_floods(const Options& options) {

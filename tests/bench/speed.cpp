@@ -32,16 +32,31 @@ Race sets_with_ttl(const std::string& name, const std::string& unit) {
           }};
 }
 
-// Each server gets the memory that it needs for a million keys, and nearly every SET brings a new one.
-Race evicting_sets(const std::string& policy) {
-  return {"SET, evicting under " + policy, 16, {{{"SET", kKey, kValue}}, {{1000 * kKeys}}}, [=](Contender& server) {
+// Each server gets the memory that it needs for so many keys, and nearly every SET brings a new one.
+Race evicting_sets(const std::string& policy, std::uint64_t keys = kKeys) {
+  return {"SET, evicting under " + policy, 16, {{{"SET", kKey, kValue}}, {{1000 * keys}}}, [=](Contender& server) {
             // The peers have no adaptive policy, and stay with LRU.
             server.control.must({"CONFIG", "SET", "maxmemory-policy", "allkeys-lru"});
-            if (policy != "allkeys-adaptive" || !server.control.info("winnow_version").empty())
+            if (policy != "allkeys-adaptive" || server.is_winnow())
               server.control.must({"CONFIG", "SET", "maxmemory-policy", policy});
-            fill_plain(server);
+            fill(server.port(), 0, keys, kValueSize);
             server.control.must({"CONFIG", "SET", "maxmemory", server.control.info("used_memory")});
           }};
+}
+
+std::vector<Race> adaptive_races() {
+  const Race plain = evicting_sets("allkeys-adaptive");
+  Race large = evicting_sets("allkeys-adaptive", 10 * kKeys);
+  large.name = "The same with 10M keys";
+  Race mostly_protected = evicting_sets("allkeys-adaptive", kKeys / 100);
+  mostly_protected.name = "The same with 99% of 1M keys protected";
+  mostly_protected.prepare = [limit = mostly_protected.prepare](Contender& server) {
+    Workload kept({{"SET", "kept:###########", kValue}}, {in_order()});
+    Load(server.port(), 4, 32).run(kept, kKeys / 100 * 99);
+    if (server.is_winnow()) server.control.must({"CONFIG", "SET", "maxmemory-protect", "kept:"});
+    limit(server);
+  };
+  return {plain, large, mostly_protected};
 }
 
 Race with_ten_keys(const std::string& command, const std::vector<std::string>& each) {
@@ -87,7 +102,7 @@ void measure_speed(const Options& options) {
   run_races(options, "Pipeline 16",
             {gets(16), sets(16), sets_with_ttl("SET with random TTLs", "EX"), evicting_sets("allkeys-lru"),
              evicting_sets("allkeys-lfu")});
-  run_races(options, "Beside the peers' LRU at pipeline 16", {evicting_sets("allkeys-adaptive")});
+  run_races(options, "Beside the peers' LRU at pipeline 16", adaptive_races());
   run_races(options, "Pipeline 64", {gets(64), sets(64)});
   run_races(options, "No pipeline", {gets(1), sets(1)});
   run_races(options, "Other work at pipeline 16",

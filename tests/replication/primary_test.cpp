@@ -75,6 +75,16 @@ TEST_F(Primary, SendsASnapshotAndThenEffects) {
   EXPECT_TRUE(replica.link.is_closed());
 }
 
+TEST_F(Primary, SendsTheDeadlineThatJitterChose) {
+  run("CONFIG SET ttl-jitter \"* 50\"");
+  Synced replica = attach();
+  for (const std::string_view command : {"SET k v EX 1000", "EXPIRE k 1000", "GETEX k EX 1000"}) {
+    run(command);
+    EXPECT_LT(number("PTTL k"), 1'000'000);
+    EXPECT_THAT(replica.link.take(), HasSubstr(run("PEXPIRETIME k"))) << command;
+  }
+}
+
 TEST_F(Primary, ChoosesTheFormatByTheReplicasVersion) {
   run("HSETEX h EX 100 FIELDS 1 f v");
   EXPECT_THAT(attach().snapshot, StartsWith("REDIS0012"));

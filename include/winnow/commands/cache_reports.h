@@ -17,6 +17,8 @@ std::vector<PrefixRow> visible_prefixes(Engine& engine, const User& user);
 
 inline constexpr std::string_view kMissCauseNames[] = {"never_seen", "expired", "evicted", "deleted"};
 
+inline std::string percent_text(double share) { return fmt::format("{:.1f}%", 100 * share); }
+
 // Sentences of advice.
 std::vector<std::string> diagnose(Engine& engine, const User& user);
 

@@ -73,7 +73,7 @@ class Insight final : public Job, private TrafficObserver {
   void flushed() override;
 
   bool is_simulating() const { return settings_.maxmemory != 0 && !is_clearing_; }
-  Miniatures::Facts facts_of(const Entry& entry) const;
+  KeyFacts facts_of(const Entry& entry) const;
   void note_fate(HashCode id, MissCause cause);
   MissCause fate_of(HashCode id) const;
   std::uint64_t draw_gap() { return 1 + random_.below(2 * period_ - 1); }

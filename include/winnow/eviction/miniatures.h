@@ -1,8 +1,7 @@
 #pragma once
 
 #include <deque>
-#include <unordered_map>
-
+#include "winnow/eviction/sampled_keys.h"
 #include "winnow/eviction/usage_tracker.h"
 
 namespace winnow {
@@ -20,12 +19,7 @@ class Miniatures : Pinned {
   // At the present size. They follow the others in the order of miniatures.
   static constexpr std::array kRankings = {Ranking::LeastRecentlyUsed, Ranking::LeastFrequentlyUsed, Ranking::Adaptive};
   static constexpr std::size_t kCount = kSizes.size() + kRankings.size();
-
-  struct Facts {
-    std::uint32_t bytes = 0;
-    bool is_protected = false;
-    Millis deadline = kNoDeadline;
-  };
+  static_assert(kCount == SampledKey::kCaches);
 
   Miniatures(const Timeline& time, Random& random);
 
@@ -34,12 +28,13 @@ class Miniatures : Pinned {
   const Policy& policy_of(std::size_t index) const { return caches_[index].settings.policy; }
 
   // `facts` are null if the real cache lacks the key.
-  void used(HashCode id, const Facts* facts, bool is_read);
-  void written(HashCode id, const Facts& facts);
+  void used(HashCode id, const KeyFacts* facts, bool is_read);
+  void written(HashCode id, const KeyFacts& facts);
   void removed(HashCode id);
 
   // Drops some of the keys that are overdue, or whose id has a bit of `mask`. Returns false after the last.
   bool sweep_some(HashCode mask);
+  void restart_sweep() { swept_chains_ = 0; }
   std::size_t key_count() const { return keys_.size(); }
 
   double reads() const { return reads_; }
@@ -50,20 +45,9 @@ class Miniatures : Pinned {
   bool is_thinning = false;
 
  private:
-  static constexpr std::uint32_t kAbsent = ~0U;
-
-  struct SampledKey {
-    HashCode id = 0;
-    Facts facts;
-    bool awaits_refill = false;
-    std::uint8_t holders = 0;
-    std::array<Usage, kCount> usages{};
-    std::array<std::uint32_t, kCount> places{};
-  };
-
   struct Candidate {
     Rank rank;
-    HashCode id;
+    SampleSlot slot;
     Usage usage;
   };
 
@@ -76,7 +60,7 @@ class Miniatures : Pinned {
     std::size_t capacity = 0;
     std::size_t used = 0;
     std::size_t expiring = 0;
-    std::vector<SampledKey*> members;
+    std::vector<SampleSlot> members;
     std::size_t hand = 0;
     CandidatePool<Candidate> pool;
     double misses = 0;
@@ -84,8 +68,9 @@ class Miniatures : Pinned {
 
   // One that would repeat the present size and policy does not run.
   std::size_t serving(std::size_t index) const { return caches_[index].is_running ? index : kPresentSize; }
+  bool is_overdue(const SampledKey& key) const { return key.facts.has_deadline() && key.facts.deadline < time_.now(); }
   SampledKey* find_live(HashCode id);
-  SampledKey& find_or_add(HashCode id, const Facts& facts);
+  SampledKey* find_or_add(HashCode id, const KeyFacts& facts);
   void admit(std::size_t index, SampledKey& key);
   void expel(std::size_t index, SampledKey& key);
   void make_room(std::size_t index, std::size_t bytes, const SampledKey& spared);
@@ -94,8 +79,8 @@ class Miniatures : Pinned {
 
   const Timeline& time_;
   std::deque<Miniature> caches_;
-  std::unordered_map<HashCode, SampledKey> keys_;
-  std::size_t swept_buckets_ = 0;
+  SampledKeys keys_;
+  std::size_t swept_chains_ = 0;
   double reads_ = 0;
 };
 

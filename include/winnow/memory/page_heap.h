@@ -37,7 +37,7 @@ class PageHeap : Pinned {
   std::size_t lifetime_bytes() const { return lifetime_pages_ * kPageSize; }
 
  private:
-  std::size_t warm_allowance() const { return kMiB / kPageSize + active_pages_ / 128; }
+  std::size_t warm_allowance() const { return 256 * kKiB / kPageSize + active_pages_ / 128; }
   PageRun take_cold(std::uint32_t pages);
   std::size_t discard_up_to(std::size_t pages);
 

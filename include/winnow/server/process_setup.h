@@ -41,8 +41,8 @@ class PidFile : Pinned {
   std::filesystem::path written_;
 };
 
-// Loading the libraries makes megabytes of their code resident, of which most never runs again. What does run comes
+// Starting makes megabytes of code resident, of which most never runs again. What does run comes
 // back from the page cache.
-void release_library_pages();
+void release_start_up_code();
 
 }  // namespace winnow
