@@ -58,7 +58,9 @@ Status Persistence::start(std::function<void(Status)> loaded) {
   if (!plan) return plan.error();
 
   plan->sequel = [this, is_aof = plan->is_aof, loaded = std::move(loaded)](Status outcome) {
-    loaded(outcome ? finish_start(is_aof) : std::move(outcome));
+    if (outcome) outcome = finish_start(is_aof);
+    has_started_ = static_cast<bool>(outcome);
+    loaded(std::move(outcome));
   };
   load(std::move(*plan));
   while (loader.pending() && loader.loaded_bytes() < kLoadedAtOnce) loader.step();
@@ -141,7 +143,8 @@ DumpFile::AuxWriter Persistence::aux_fields_for_dump() const {
 }
 
 void Persistence::advance(bool is_stopping) {
-  if (is_loading()) return;
+  // What a failed start has loaded must not be written over the files.
+  if (!has_started_ || is_loading()) return;
   aof.advance(!is_stopping);
   dump.advance(!is_stopping);
   if (aof.is_whole()) {

@@ -159,6 +159,15 @@ TEST_F(AppendOnly, DamageStopsTheStartAndChangesNoFile) {
   EXPECT_EQ(start_failure, "appendonlydir/a, offset 0: it is cut short, although other files follow it");
 }
 
+TEST_F(AppendOnly, DamageLateInALongFileChangesNoFileEither) {
+  const std::string bytes = encode_request({"SET", "k", std::string(3 * kMiB, 'v')}) + encode_lines({"SET a 1"});
+  restart_with_increment(bytes + bytes + "damage\r\n" + bytes);
+  const FakeFiles::Contents before = files.contents;
+  wait(1000);
+  EXPECT_THAT(host.load_failure, HasSubstr("offset"));
+  EXPECT_TRUE(files.contents == before);
+}
+
 TEST_F(AppendOnly, TheSingleFileOfAnOldRedisBecomesAFolder) {
   run("SET in-preamble v");
   run("SAVE");

@@ -59,6 +59,7 @@ class Persistence : Pinned {
   const Settings& settings_;
   Cache& cache_;
   std::optional<StreamPosition> stored_position_;
+  bool has_started_ = false;
   bool is_troubled_ = false;
   bool is_aof_behind_ = false;
   bool awaits_first_base_ = false;
