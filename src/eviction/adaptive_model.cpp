@@ -65,7 +65,7 @@ void AdaptiveModel::drop_ghosts_if_oversized(bool is_in_use) {
 
 // The hand over the keys and the one over the ghosts each stand for all of theirs during the insertions since the
 // last eviction.
-void AdaptiveModel::begin_eviction(int samples) {
+void AdaptiveModel::begin_eviction(int samples, std::size_t evictable) {
   constexpr std::size_t kEvictionsPerPage = 256;
   const auto keys = static_cast<double>(std::max<std::size_t>(keys_, 1));
   // The first eviction after a lull would outweigh the rest.
@@ -74,8 +74,9 @@ void AdaptiveModel::begin_eviction(int samples) {
   insertions_per_eviction_ += (insertions - insertions_per_eviction_) / 8;
   sample_weight_ = insertions_per_eviction_ * static_cast<double>(candidates_) / (keys * samples);
 
-  if (ghosts_.words() * 6 < keys_ || ghosts_.words() * 7 > keys_ * 2 + 7) {
-    ghosts_.reset(keys_ / 4 + 1);
+  // Ghosts for keys that cannot be evicted would take the room of those that can.
+  if (ghosts_.words() * 6 < evictable || ghosts_.words() * 7 > evictable * 2 + 7) {
+    ghosts_.reset(evictable / 4 + 1);
     evictions_with_these_ghosts_ = 0;
   }
   if (evictions_with_these_ghosts_++ % kEvictionsPerPage == 0) ghosts_.add_page_if_missing();

@@ -144,8 +144,8 @@ SampledKey* Miniatures::pick_victim(std::size_t index) {
   constexpr int kMostLooks = 128;
   Miniature& cache = caches_[index];
   const Policy& policy = cache.settings.policy;
-  if (cache.usage.is_adaptive())
-    cache.usage.begin_eviction(cache.members.size(), policy.needs_deadline ? cache.expiring : cache.members.size());
+  const std::size_t candidates = policy.needs_deadline ? cache.expiring : cache.members.size();
+  if (cache.usage.is_adaptive()) cache.usage.begin_eviction(cache.members.size(), candidates, candidates);
 
   int owed = policy.ranking == Ranking::Random ? 1 : cache.settings.samples;
   for (int looks = 0; looks < kMostLooks || !cache.pool.empty();) {

@@ -32,9 +32,17 @@ std::optional<Victim> VictimPicker::pick() {
 }
 
 void VictimPicker::begin_eviction() {
-  std::size_t candidates = 0;
-  for (const Database* database : keyspace_.occupied()) candidates += policy_table_of(*database).size();
-  usage_.begin_eviction(keyspace_.key_count(), candidates);
+  const auto [candidates, sampled] = count_keys();
+  usage_.begin_eviction(keyspace_.key_count(), candidates, sampled);
+}
+
+VictimPicker::KeyCounts VictimPicker::count_keys() const {
+  KeyCounts counts;
+  for (const Database* database : keyspace_.occupied()) {
+    counts.of_policy += policy_table_of(*database).size();
+    counts.sampled += table_of(*database).size();
+  }
+  return counts;
 }
 
 // Each eviction pays for a step of the walk. Returns whether there is anything to sample.
@@ -62,13 +70,7 @@ void VictimPicker::settings_changed() {
 
 void VictimPicker::drop_index_if_needless() {
   if (!is_indexing_) return;
-  std::size_t indexed = 0;
-  std::size_t all = 0;
-  for (const Database* database : keyspace_.occupied()) {
-    indexed += table_of(*database).size();
-    all += policy_table_of(*database).size();
-  }
-  if (indexed * 2 > all) drop_index();
+  if (const auto [all, indexed] = count_keys(); indexed * 2 > all) drop_index();
 }
 
 void VictimPicker::drop_index() {

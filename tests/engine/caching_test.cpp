@@ -108,6 +108,18 @@ TEST_F(Caching, AFewKeysAmongManyProtectedOnesMakeRoomUntilNoneIsLeft) {
   EXPECT_EQ(fill("p:more", 200, 100), 200);
 }
 
+TEST_F(Caching, GhostsLeaveTheRoomToTheFewKeysThatMayBeEvicted) {
+  for (const std::string_view settings : {"allkeys-adaptive maxmemory-protect kept", "volatile-adaptive"}) {
+    restart({});
+    use_policy(settings);
+    fill("kept", 30'000, 8);
+    fill("few", 500, 8, {"EX", "100"});
+    limit_to_what_is_used();
+    EXPECT_EQ(fill("more", 5000, 8, {"EX", "100"}), 5000) << settings;
+    EXPECT_GT(count_keys("more*"), 100) << settings;
+  }
+}
+
 TEST_F(Caching, HeadroomIsMadeAheadSoThatABurstEvictsNothing) {
   configure("maxmemory 1000000 maxmemory-policy allkeys-lru");
   fill("k", 10'000, 100);

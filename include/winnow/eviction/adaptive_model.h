@@ -38,8 +38,8 @@ class AdaptiveModel : Pinned {
     return ((now_ - age) & kTickMask) << kClassBits | uses << kGapBits;
   }
 
-  // An eviction is these three, in order, with about `samples` keys sampled.
-  void begin_eviction(int samples);
+  // An eviction is these three, in order, with about `samples` keys sampled from `evictable`.
+  void begin_eviction(int samples, std::size_t evictable);
   // Returns the key's worth for each byte. Classes cannot tell how very hot a key is, so size would doom a big
   // leaderboard that is read all the time. It does not count against keys in steady use.
   float sampled(Bits bits, std::size_t bytes) {

@@ -66,9 +66,10 @@ class UsageTracker final : public UsageRecorder {
   }
 
   // An eviction is begin_eviction(), a call of rank() for each key that is sampled, and evicted().
-  void begin_eviction(std::size_t keys, std::size_t candidates) {
+  // `evictable` are those of the policy's candidates that are not known to be protected.
+  void begin_eviction(std::size_t keys, std::size_t candidates, std::size_t evictable) {
     model.set_population(keys, candidates);
-    model.begin_eviction(settings_.samples);
+    model.begin_eviction(settings_.samples, evictable);
   }
   Rank rank(Usage usage, Millis deadline, std::size_t bytes) {
     switch (settings_.policy.ranking) {

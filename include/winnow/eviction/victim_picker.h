@@ -54,6 +54,11 @@ class VictimPicker : Pinned {
     Usage usage;
   };
 
+  struct KeyCounts {
+    std::size_t of_policy = 0;
+    std::size_t sampled = 0;  // Fewer where there is an index.
+  };
+
   struct Stop {
     int database = 0;
     std::uint64_t point = 0;
@@ -67,6 +72,7 @@ class VictimPicker : Pinned {
   }
   const Dict& table_at(const Stop& stop) const { return table_of(keyspace_.database(stop.database)); }
 
+  KeyCounts count_keys() const;
   bool advance_index();
   void drop_index();
   void begin_eviction();
