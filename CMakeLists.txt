@@ -3,7 +3,11 @@ project(winnow VERSION 0.1.0 LANGUAGES CXX)
 
 option(WINNOW_TESTS "Build the tests and the benchmark" OFF)
 option(WINNOW_WERROR "Treat warnings as errors" OFF)
-option(WINNOW_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(WINNOW_FUZZ "Build the fuzzer too, which needs Clang" OFF)
+set(WINNOW_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+# Most of a build is reading headers, so this halves it.
+option(CMAKE_UNITY_BUILD "Compile a library's sources in a few large batches" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -25,8 +29,8 @@ if(WINNOW_WERROR)
   add_compile_options(-Werror)
 endif()
 if(WINNOW_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -O1 -g1 -D_GLIBCXX_ASSERTIONS)
-  add_link_options(-fsanitize=address,undefined)
+  add_compile_options(-fsanitize=${WINNOW_SANITIZE} -fno-sanitize-recover=all -O1 -g1 -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${WINNOW_SANITIZE})
 endif()
 
 find_package(fmt REQUIRED)
@@ -39,6 +43,9 @@ pkg_check_modules(http REQUIRED IMPORTED_TARGET libmicrohttpd)
 find_path(lua_headers lua.hpp PATH_SUFFIXES lua5.1 REQUIRED)
 # The C++ build, whose errors run destructors. Linked statically, its many small calls cost less.
 find_library(lua NAMES liblua5.1-c++.a lua5.1-c++ REQUIRED)
+# It comes with GCC, in that compiler's own folder.
+find_library(backtrace backtrace HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
+cmake_path(GET backtrace PARENT_PATH backtrace_folder)
 
 # Each layer is a folder of src/ and include/winnow/, and uses only the layers before it.
 set(layers base memory containers values keyspace eviction resp config persistence engine scripting replication commands server)
@@ -49,6 +56,9 @@ foreach(layer IN LISTS layers)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(winnow_${layer} STATIC ${sources})
   target_link_libraries(winnow_${layer} PUBLIC ${previous})
+  if(WINNOW_FUZZ)
+    target_compile_options(winnow_${layer} PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
   set(previous winnow_${layer})
 endforeach()
 target_include_directories(winnow_base PUBLIC include)
@@ -58,10 +68,17 @@ target_link_libraries(winnow_persistence PRIVATE PkgConfig::rdb)
 target_include_directories(winnow_scripting SYSTEM PUBLIC ${lua_headers})
 target_compile_definitions(winnow_scripting PRIVATE MSGPACK_NO_BOOST)
 target_link_libraries(winnow_scripting PUBLIC ${lua})
-target_link_libraries(winnow_server PUBLIC Threads::Threads OpenSSL::SSL PkgConfig::http)
+if(WINNOW_SANITIZE)
+  # RapidJSON adds an offset to a null pointer.
+  target_compile_options(winnow_scripting PRIVATE -fno-sanitize=pointer-overflow)
+endif()
+target_link_libraries(winnow_server PUBLIC Threads::Threads OpenSSL::SSL PkgConfig::http ${backtrace})
+target_compile_options(winnow_server PRIVATE -idirafter ${backtrace_folder}/include)
 
 add_executable(winnow-server src/server/main.cpp)
 target_link_libraries(winnow-server PRIVATE winnow_server)
+
+include(conf/package.cmake)
 
 if(WINNOW_TESTS)
   enable_testing()

@@ -1,4 +1,5 @@
 #include "winnow/commands/bit_offsets.h"
+#include "winnow/commands/effects.h"
 #include "winnow/commands/families.h"
 #include "winnow/commands/ranges.h"
 #include "winnow/values/bits.h"
@@ -141,6 +142,17 @@ void combine_into(std::span<char> result, std::span<const std::string_view> sour
   }
 }
 
+char bits_set_once(std::span<const std::string_view> sources, std::size_t at) {
+  int ever = 0;
+  int again = 0;
+  for (const std::string_view source : sources) {
+    const int bits = at < source.size() ? static_cast<unsigned char>(source[at]) : 0;
+    again |= ever & bits;
+    ever |= bits;
+  }
+  return static_cast<char>(ever & ~again);
+}
+
 // The result starts as zeros.
 void apply_bit_operation(std::string_view name, std::span<char> result, std::span<const std::string_view> sources) {
   const std::span first = sources.first(1);
@@ -152,14 +164,25 @@ void apply_bit_operation(std::string_view name, std::span<char> result, std::spa
     combine_into(result, others, std::bit_and());
   } else if (name == "or") {
     combine_into(result, sources, std::bit_or());
-  } else {
+  } else if (name == "xor") {
     combine_into(result, sources, std::bit_xor());
+  } else if (name == "one") {
+    for (std::size_t at = 0; at < result.size(); ++at) result[at] = bits_set_once(sources, at);
+  } else {
+    combine_into(result, others, std::bit_or());
+    if (name == "diff") combine_into(result, first, [](char in_others, char byte) { return byte & ~in_others; });
+    else if (name == "diff1") combine_into(result, first, [](char in_others, char byte) { return in_others & ~byte; });
+    else combine_into(result, first, std::bit_and());
   }
 }
 
 Status bitop(Call& call) {
   const std::string name = lowercase(call.arg(1));
-  if (name != "and" && name != "or" && name != "xor" && name != "not") return errors::kSyntax;
+  const bool compares_first = name == "diff" || name == "diff1" || name == "andor";
+  if (!compares_first && name != "and" && name != "or" && name != "xor" && name != "not" && name != "one")
+    return errors::kSyntax;
+  if (compares_first && call.arg_count() < 5)
+    return fail("ERR BITOP {} must be called with at least two source keys.", uppercase(name));
   if (name == "not" && call.arg_count() != 4)
     return ErrorText{"ERR BITOP NOT must be called with a single source key."};
   std::vector<std::string_view> sources;
@@ -175,6 +198,7 @@ Status bitop(Call& call) {
   WriteKey key = call.write(call.key(call.arg(2)));
   if (size > 0) key.assign(result, events::kSet);
   else if (key.exists()) key.erase(events::kDel);
+  if (compares_first || name == "one") restate_string(call, key);
   return call.reply().integer(size);
 }
 
@@ -195,7 +219,7 @@ constexpr Command kBitOp{
     .keys = {key_at(2, Access::Overwrite), keys_from(3, Access::Read)},
     .run = bitop,
     .growth = bitop_growth,
-    .syntax = "(AND|OR|XOR|NOT) destination key...",
+    .syntax = "(AND|OR|XOR|NOT|DIFF|DIFF1|ANDOR|ONE) destination key...",
     .summary = "Stores a bitwise combination of strings.",
 };
 

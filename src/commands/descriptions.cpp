@@ -106,7 +106,7 @@ std::vector<std::string_view> category_names(const Command& command) {
 void write_command_info(Reply reply, const KnownCommand& command) {
   const LegacyRange range = legacy_range(command.keys);
   std::vector<std::string_view> flags = names_in(command.flags, kFlagNames);
-  if (!range.is_complete) flags.emplace_back("movablekeys");
+  if (!range.is_complete || has(command.flags, Flag::FollowsPatterns)) flags.emplace_back("movablekeys");
 
   reply.array(10);
   reply.bulk(command.name);

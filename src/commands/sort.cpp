@@ -185,7 +185,7 @@ Status sort_key(Call& call) {
 constexpr Command kSort{
     .name = "sort",
     .arity = at_least(2),
-    .flags = kGrowingWrite,
+    .flags = kGrowingWrite | Flag::FollowsPatterns,
     .acl = Acl::Set | Acl::SortedSet | Acl::List | Acl::Dangerous,
     .keys = {key_at(1, Access::Read), key_after("STORE", 2, Access::Overwrite)},
     .run = sort_key,
@@ -196,7 +196,7 @@ constexpr Command kSort{
 constexpr Command kSortRo{
     .name = "sort_ro",
     .arity = at_least(2),
-    .flags = Flag::ReadOnly,
+    .flags = Flag::ReadOnly | Flag::FollowsPatterns,
     .acl = kSort.acl,
     .keys = key_at(1, Access::Read),
     .run = sort_key,

@@ -74,9 +74,8 @@ Result<std::vector<std::string>> words_of_line(std::string_view line) {
 
 Status SettingsLoader::load_file(const std::string& path) {
   constexpr std::size_t kDeepestInclude = 16;
-  if (std::ranges::count(open_files_, path) > 0 || open_files_.size() == kDeepestInclude) {
-    return fail("{} includes itself", quote_word(path));
-  }
+  if (std::ranges::count(open_files_, path) > 0) return fail("{} includes itself", quote_word(path));
+  if (open_files_.size() == kDeepestInclude) return fail("includes are nested more than {} deep", kDeepestInclude);
   const Result<std::string> contents = files_.read(path);
   if (!contents) return fail("cannot read {}: {}", quote_word(path), contents.message());
 

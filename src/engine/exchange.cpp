@@ -138,7 +138,7 @@ bool Exchange::wants_input(Client& client) {
          !client.is_closing() && engine_.budget.may_read(client);
 }
 
-void Exchange::receive(Client& client) {
+void Exchange::receive(Client& client) try {
   char* room = client.input.reserve(kSmallestRead);
   const std::optional<std::size_t> size = client.link->receive({room, std::min(client.input.room(), kLargestTransfer)});
   if (!size) {
@@ -156,6 +156,9 @@ void Exchange::receive(Client& client) {
     ++engine_.stats.input_limit_disconnections;
     engine_.clients.drop(client, "its unprocessed input passed client-query-buffer-limit");
   }
+} catch (const std::bad_alloc&) {
+  client.input.reset();
+  engine_.clients.drop(client, "the system has no memory for its input");
 }
 
 void Exchange::send(Client& client) {

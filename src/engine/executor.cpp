@@ -4,6 +4,18 @@
 
 namespace winnow {
 
+namespace {
+
+// A read can be taken back. A write may have stopped halfway, so its failure ends the server.
+Status run_handler(Call& call, const KnownCommand& command) try {
+  return command.run(call);
+} catch (const std::bad_alloc&) {
+  if (!has(command.flags, Flag::ReadOnly) || has(command.flags, Flag::RunsScript)) std::terminate();
+  return ErrorText{"OOM the system has no memory for this reply"};
+}
+
+}  // namespace
+
 bool Executor::is_clear_of_snapshot(const Call& call) {
   if (call.keyspace().saver() == nullptr) return true;
   const auto is_ready = [&](const Key& key, Access access) {
@@ -22,7 +34,7 @@ bool Executor::is_clear_of_snapshot(const Call& call) {
 void Executor::run(Call& call, KnownCommand& command) {
   Client& client = call.client();
   const std::size_t reply_start = client.output.size();
-  if (const Status status = journal_.is_on() ? run_journaled(call, command) : command.run(call); !status) [[unlikely]] {
+  if (const Status status = journal_.is_on() ? run_journaled(call, command) : run_handler(call, command); !status) [[unlikely]] {
     client.output.truncate(reply_start);
     ++command.stats.failed;
     if (call.error_is_counted) client.reply().error(status.message());
@@ -37,7 +49,7 @@ void Executor::run(Call& call, KnownCommand& command) {
   journal_.begin_unit();
   changes_before_ = changes_.keyspace().requested_change_count();
   is_restated_ = false;
-  Status status = command.run(call);
+  Status status = run_handler(call, command);
   // The steps of a script or a transaction have spoken for themselves.
   if (has(command.flags, Flag::Write | Flag::MayReplicate) && !has(command.flags, Flag::RunsScript) &&
       has_changed_data()) {

@@ -43,6 +43,9 @@ Status apply_password_rule(User& user, std::string_view rule) {
 
 Status Selector::apply(std::string_view rule, const CommandTable& table) {
   const std::string word = lowercase(rule);
+  // Valkey 9.1 writes this for every user who may use all databases.
+  if (word == "alldbs") return {};
+  if (word == "resetdbs" || word.starts_with("db=")) return ErrorText{"Winnow cannot limit a user to some databases"};
   if (word == "allkeys" || word == "~*") keys_ = {{"*", true, true}};
   else if (word == "resetkeys") keys_.clear();
   else if (word == "allchannels" || word == "&*") channels_ = {"*"};

@@ -7,6 +7,7 @@
 #include "winnow/base/log.h"
 #include "winnow/config/loader.h"
 #include "winnow/engine/identity.h"
+#include "winnow/server/crash_report.h"
 #include "winnow/server/process_setup.h"
 #include "winnow/server/server.h"
 
@@ -81,6 +82,7 @@ Status serve(std::span<const std::string> arguments) {
   const bool is_supervised = settings.process.supervision != Supervision::No && std::getenv("NOTIFY_SOCKET") != nullptr;
   Detachment detachment(settings.process.daemonize && !is_supervised);
   auto server = std::make_unique<Server>(settings, origin);
+  report_crashes([running = server.get()] { return running->running_command(); });
   std::optional<PidFile> pid_file;
   Status outcome = server->listen();
   if (outcome) {
@@ -104,7 +106,9 @@ Status serve(std::span<const std::string> arguments) {
 }  // namespace
 }  // namespace winnow
 
-int main(int argc, char** argv) try {
+// Nothing catches an exception, so that the report has the stack of the place that threw it.
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
+  winnow::report_crashes([] { return std::string_view(); });
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   const std::string first = arguments.empty() ? "" : arguments[0];
   if (first == "--help" || first == "-h") {
@@ -116,7 +120,4 @@ int main(int argc, char** argv) try {
     return 1;
   }
   return 0;
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "winnow-server: %s\n", error.what());
-  return 1;
 }

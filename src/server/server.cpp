@@ -43,6 +43,11 @@ void Server::stop_listening() {
   if (std::exchange(unix_listener_, nullptr) != nullptr) ::unlink(unix_socket_path_.c_str());
 }
 
+std::string_view Server::running_command() const {
+  const Client* client = engine_.pushes.running_client();
+  return client == nullptr || client->last_command == nullptr ? "" : client->last_command->name;
+}
+
 Status Server::listen() {
   if (Status started = engine_.start(); !started) return started;
   const ListenSettings& settings = engine_.settings.listen;

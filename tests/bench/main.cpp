@@ -41,7 +41,7 @@ std::runtime_error usage_error() {
 
 void run_suites(const std::vector<std::string>& arguments) {
   if (arguments.size() < 2) throw usage_error();
-  Options options{{WINNOW_SERVER, std::filesystem::absolute(arguments[0]), std::filesystem::absolute(arguments[1])}};
+  Options options{{harness::winnow_program(), std::filesystem::absolute(arguments[0]), std::filesystem::absolute(arguments[1])}};
   std::vector<Suite> chosen;
   for (std::size_t at = 2; at < arguments.size(); ++at) {
     const std::string& word = arguments[at];
@@ -51,7 +51,6 @@ void run_suites(const std::vector<std::string>& arguments) {
     else if (word == "--rounds" && has_value) options.rounds = std::max(1, std::stoi(arguments[++at]));
     else if (word == "--millis" && has_value) options.round_length = std::stoi(arguments[++at]) * kMillisecond;
     else if (word == "--only" && has_value) options.only = arguments[++at];
-    else if (word == "--winnow" && has_value) options.programs[kWinnow] = std::filesystem::absolute(arguments[++at]);
     else if (word == "--traces" && has_value) options.traces = arguments[++at];
     else throw usage_error();
   }

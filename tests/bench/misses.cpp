@@ -4,7 +4,7 @@
 #include <cmath>
 #include <deque>
 #include <numeric>
-#include <set>
+
 
 #include "bench/traces.h"
 #include "winnow/base/random.h"
@@ -35,31 +35,32 @@ class LookAside {
   void set_limit(std::int64_t bytes) { server.control.must({"CONFIG", "SET", "maxmemory", std::to_string(bytes)}); }
 
   void ask(std::span<const std::string> keys) {
-    std::vector<std::string> words = {"MGET"};
-    words.insert(words.end(), keys.begin(), keys.end());
-    server.control.queue(words);
+    queue_read(keys);
     server.control.flush();
   }
-  void refill(std::span<const std::string> keys, bool mixes_sizes) {
+  // Stores those of the keys asked for that were missing, and then reads `repeats`.
+  void refill(std::span<const std::string> keys, std::span<const std::string> repeats, bool mixes_sizes) {
     skip_replies();
     const harness::Answer values = server.control.read();
-    std::set<std::string_view> stored;
     for (std::size_t i = 0; i < keys.size(); ++i) {
       if (values.items.at(i).kind != harness::Answer::Kind::Null) continue;
-      const std::size_t size = mixes_sizes ? mixed_size_of(keys[i]) : kTraceValueSize;
-      // A key that comes twice in a batch misses once, as it would for a client that waits for each reply.
-      if (stored.insert(keys[i]).second) server.control.queue({"SET", keys[i], std::string(size, 'v')});
-      else server.control.queue({"GET", keys[i]});
+      server.control.queue({"SET", keys[i], std::string(mixes_sizes ? mixed_size_of(keys[i]) : kTraceValueSize, 'v')});
       ++unread_;
     }
-    misses_ += static_cast<double>(stored.size());
-    reads_ += static_cast<double>(keys.size());
+    if (repeats.empty()) return;
+    queue_read(repeats);
+    ++unread_;
   }
-  double miss_percent() const { return 100 * misses_ / reads_; }
+
+  void finish() {
+    skip_replies();
+    const auto misses = static_cast<double>(server.control.info_number("keyspace_misses"));
+    miss_percent_ = 100 * misses / (misses + static_cast<double>(server.control.info_number("keyspace_hits")));
+  }
+  double miss_percent() const { return miss_percent_; }
 
   // The largest difference, in points, between a report's predictions and these servers.
   double error_of(const std::string& report, const std::vector<const LookAside*>& real) {
-    skip_replies();
     const harness::Answer points = server.control.must({"CACHE", report});
     double largest = 0;
     for (std::size_t i = 0; i < real.size(); ++i)
@@ -71,13 +72,17 @@ class LookAside {
   Contender server;
 
  private:
+  void queue_read(std::span<const std::string> keys) {
+    std::vector<std::string> words = {"MGET"};
+    words.insert(words.end(), keys.begin(), keys.end());
+    server.control.queue(words);
+  }
   void skip_replies() {
     for (; unread_ > 0; --unread_) server.control.read();
   }
 
   int unread_ = 0;
-  double misses_ = 0;
-  double reads_ = 0;
+  double miss_percent_ = 0;
 };
 
 // Prints a row, and returns by how many percent Winnow misses less.
@@ -104,10 +109,15 @@ double compare_misses(const Options& options, const std::string& name, const Tra
     sizes.push_back(size == limit ? &adaptive : &caches.back());
   }
 
-  play_slowly(trace, 50, [&](std::span<const std::string> keys) {
+  play_slowly(trace, 50, [&](std::span<const std::string> batch) {
+    // A key that comes twice in a batch misses once, as it would for a client that waits for each reply.
+    std::vector<std::string> keys;
+    std::vector<std::string> repeats;
+    for (const std::string& key : batch) (std::ranges::count(keys, key) == 0 ? keys : repeats).push_back(key);
     for (LookAside& cache : caches) cache.ask(keys);
-    for (LookAside& cache : caches) cache.refill(keys, mixes_sizes);
+    for (LookAside& cache : caches) cache.refill(keys, repeats, mixes_sizes);
   });
+  for (LookAside& cache : caches) cache.finish();
   const double best = std::ranges::min(peers, {}, &LookAside::miss_percent)->miss_percent();
   const double saved = 100 * (1 - adaptive.miss_percent() / best);
   print_row(

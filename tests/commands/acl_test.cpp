@@ -82,6 +82,23 @@ TEST_F(AccessControl, LostRightsApplyToQueuedBlockedAndSubscribedClients) {
   EXPECT_TRUE(client_named("u").is_closed() && client_named("v").is_closed());
 }
 
+TEST_F(AccessControl, ArityIsCheckedFirstAndSubcommandsOfClusterCanBeNamed) {
+  expect(R"(
+    ACL SETUSER u on nopass +cluster -cluster|reset -> OK
+    AUTH u any -> OK
+    GET -> -ERR wrong number of arguments...
+    GET k -> -NOPERM...
+    CLUSTER RESET -> -NOPERM...
+    CLUSTER SLOTS -> -ERR This instance has cluster support disabled
+  )");
+}
+
+TEST_F(AccessControl, ValkeysRuleForAllDatabasesIsReadAndANarrowerOneRefused) {
+  restart_from("user default on nopass sanitize-payload ~* &* alldbs +@all -module|load");
+  EXPECT_EQ(start_failure, "");
+  EXPECT_THAT(run("ACL SETUSER u db=1,2"), HasSubstr("cannot limit a user to some databases"));
+}
+
 TEST_F(AccessControl, PasswordsAppearInNoLog) {
   run("CONFIG SET slowlog-log-slower-than 0");
   client_named("m").run("MONITOR");

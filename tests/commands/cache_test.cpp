@@ -64,6 +64,17 @@ TEST_F(CacheReports, MissesAreCountedByCause) {
   EXPECT_EQ(stat("misses_evicted"), "0");
 }
 
+TEST_F(CacheReports, AnEvictedStreamShowsByItsTypeAndAProtectedOneStays) {
+  for (const char* key : {"lost", "kept"}) ask({"XGROUP", "CREATE", key, "group", "$", "MKSTREAM"});
+  fill("k", 3, 10, {"EX", "100"});
+  configure("maxmemory-protect kept maxmemory-policy allkeys-lru maxmemory 1");
+  const Resp by_type = member(ask({"CACHE", "STATS"}), "evicted_by_type");
+  EXPECT_EQ(member(by_type, "stream").text(), "1");
+  EXPECT_EQ(member(by_type, "string").text(), "3");
+  EXPECT_EQ(stat("evicted_with_ttl"), "3");
+  EXPECT_EQ(run("KEYS *"), R"(["kept"])");
+}
+
 TEST_F(CacheReports, PrefixesAreSummedUp) {
   fill("user:", 300, 1000);
   fill("page:", 100, 10);

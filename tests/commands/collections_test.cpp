@@ -23,8 +23,6 @@ class Collections : public EngineTest {
                                "ZADD zset {0} member{0}", "XADD stream 1-1{0} n {0}"})
       repeat(format, count);
   }
-
-  std::size_t data_bytes() const { return engine->cache.heap.used() - Heap::used_when_empty(); }
 };
 
 TEST_F(Collections, EncodingsFollowTheSettings) {
@@ -72,6 +70,10 @@ TEST_F(Collections, ScoresAreWrittenAsRedisWritesThem) {
     EXISTS h -> 0
     HELLO 3 -> %...
     ZRANGE z 1 1 WITHSCORES -> [["d" ,1e-7]]
+    MULTI -> OK
+    ZRANGE z 1 1 WITHSCORES -> QUEUED
+    INCRBYFLOAT n 1.5 -> QUEUED
+    EXEC -> [[["d" ,1e-7]] "1.5"]
     ZPOPMIN z -> ["f" ,-inf]
     ZPOPMIN z 1 -> [["d" ,1e-7]]
   )");

@@ -78,6 +78,23 @@ TEST_F(Keys, FlushHidesKeysAtOnceAndRepliesWhenTheirMemoryIsFree) {
   EXPECT_EQ(engine->cache.heap.used(), Heap::used_when_empty());
 }
 
+TEST_F(Keys, AScanDuringGrowthAndEvictionMeetsEveryLastingKey) {
+  run("CONFIG SET maxmemory-policy volatile-lru");
+  fill("lasting", 1000, 1);
+  std::set<std::string> seen;
+  std::string cursor = "0";
+  for (int step = 0; step == 0 || cursor != "0"; ++step) {
+    run(fmt::format("CONFIG SET maxmemory {}", step % 8 < 5 ? "400kb" : "90kb"));
+    fill(fmt::format("{}:", step), 1000, 1, {"EX", "100"});
+    const Resp page = ask({"SCAN", cursor, "MATCH", "lasting*", "COUNT", "100"});
+    cursor = page.items[0].bytes;
+    ASSERT_LT(std::stoull(cursor), 1ULL << 53);
+    for (const std::string& key : page.items[1].strings()) seen.insert(key);
+  }
+  EXPECT_EQ(seen.size(), 1000);
+  EXPECT_GT(info_number("evicted_keys"), 1000);
+}
+
 TEST_F(Keys, ScanFiltersAndEnds) {
   fill("a", 1000, 1);
   fill("b", 1000, 1);

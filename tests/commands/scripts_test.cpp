@@ -102,6 +102,14 @@ TEST_F(Scripts, ThatOverreachFailAndLeaveTheServerSound) {
   }
 }
 
+TEST_F(Scripts, AsJobQueuesWriteThemRunInsideATransaction) {
+  expect(R"~(
+    MULTI -> OK
+    EVAL "redis.replicate_commands() return redis.call('INCR', 'undeclared')" 0 -> QUEUED
+    EXEC -> [1]
+  )~");
+}
+
 TEST_F(Scripts, FromEvalAreForgottenButLoadedOnesStay) {
   const std::string kept = ask({"SCRIPT", "LOAD", "return 'kept'"}).bytes;
   for (int i = 0; i < 700; ++i) eval(fmt::format("return {}", i));

@@ -37,6 +37,20 @@ TEST_F(Administration, RewriteChangesOnlyTheLinesThatDiffer) {
   EXPECT_EQ(engine->settings.listen.port, 6379);
 }
 
+TEST_F(Administration, AValueWithLineBreaksAddsNoLineToTheFile) {
+  restart_from("");
+  const std::string value = "x\r\nenable-debug-command yes\n";
+  ASSERT_EQ(ask({"CONFIG", "SET", "masterauth", value}).text(), "OK");
+  ASSERT_EQ(run("CONFIG REWRITE"), "OK");
+  restart_from(files.contents["/w.conf"]);
+  EXPECT_EQ(ask({"CONFIG", "GET", "masterauth"}).items[1].bytes, value);
+  EXPECT_THAT(run("DEBUG SLEEP 0"), StartsWith("-ERR DEBUG command not allowed"));
+}
+
+TEST_F(Administration, CommandsThatFollowPatternsHaveMovableKeys) {
+  for (const char* name : {"SORT", "SORT_RO"}) EXPECT_THAT(ask({"COMMAND", "INFO", name}).text(), HasSubstr("movablekeys"));
+}
+
 TEST_F(Administration, RewriteReportsWhyItCannot) {
   EXPECT_EQ(run("CONFIG REWRITE"), "-ERR The server is running without a config file");
   restart_from("hz 5\n");

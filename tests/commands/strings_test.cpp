@@ -92,6 +92,20 @@ TEST_F(Strings, CountersCheckForOverflow) {
   )");
 }
 
+TEST_F(Strings, FloatsAreAddedAtTheMachinesLongestPrecision) {
+  run("SET f 128");
+  const bool is_x86 = std::numeric_limits<long double>::digits == 64;
+  EXPECT_EQ(ask({"INCRBYFLOAT", "f", "0.1"}).bytes, is_x86 ? "128.10000000000000001" : "128.1");
+}
+
+TEST_F(Strings, BitOpComparesItsFirstSourceWithTheOthers) {
+  run(R"(MSET a "\x0f\x01" b "\x33" c "\x55")");
+  for (const auto& [operation, result] : {std::pair("DIFF", "8 1"), {"DIFF1", "112 0"}, {"ANDOR", "7 0"}, {"ONE", "104 1"}}) {
+    EXPECT_EQ(run(fmt::format("BITOP {} d a b c", operation)), "2");
+    EXPECT_EQ(run("BITFIELD d GET u8 0 GET u8 8"), fmt::format("[{}]", result)) << operation;
+  }
+}
+
 TEST_F(Strings, IncrExKeepsWithinBounds) {
   expect(R"(
     INCREX n BYINT 4 UBOUND 5 EX 10 ENX -> [4 4]

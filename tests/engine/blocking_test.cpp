@@ -44,6 +44,18 @@ TEST_F(Blocking, WaitersSeeOnlyTheOutcomeOfATransaction) {
   expect(R"(a: -> ["k1" "one"])");
 }
 
+TEST_F(Blocking, AWaiterThatIsKilledAsItIsWokenTakesNothing) {
+  expect(R"(
+    a: BLPOP q 0 ->
+    MULTI -> OK
+    RPUSH q v -> QUEUED
+    CLIENT KILL ID 2 -> QUEUED
+    EXEC -> [1 1]
+    LLEN q -> 1
+  )");
+  EXPECT_TRUE(client_named("a").is_closed());
+}
+
 TEST_F(Blocking, TimeoutsHaveFractions) {
   expect(R"(
     BZPOPMIN z 0.03 ->

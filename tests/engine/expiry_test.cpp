@@ -48,6 +48,27 @@ TEST_F(Expiry, WritersKeepDeadKeysFromPilingUpWhenNoSliceRuns) {
   EXPECT_LT(number("DBSIZE"), 5000);
 }
 
+TEST_F(Expiry, ASlowScanLetsNoDeadKeysPileUp) {
+  fill("lasting", 2000, 10);
+  std::string cursor = "0";
+  for (int round = 0; round < 20; ++round) {
+    cursor = ask({"SCAN", cursor, "COUNT", "1"}).items[0].bytes;
+    fill(fmt::format("{}:", round), 500, 10, {"PX", "10"});
+    wait(120);
+    ASSERT_EQ(number("DBSIZE"), 2000);
+  }
+}
+
+TEST_F(Expiry, ADeadlineInThePastIsADelete) {
+  expect(R"~(
+    CONFIG SET notify-keyspace-events Kgx -> OK
+    a: SUBSCRIBE __keyspace@0__:k -> [...
+    SET k 1 -> OK
+    EVAL "return redis.call('EXPIREAT', 'k', 1)" 0 -> 1
+    a: -> ["message" "__keyspace@0__:k" "del"]
+  )~");
+}
+
 TEST_F(Expiry, RandomKeyFindsTheOneLiveKeyAmongOverdueOnes) {
   runs_jobs = false;
   fill("dead", 1000, 10, {"PX", "1"});

@@ -129,6 +129,11 @@ Certificate::Certificate() {
              "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key(), "-out", file()});
 }
 
+std::string winnow_program() {
+  const char* chosen = std::getenv("WINNOW_SERVER");
+  return chosen == nullptr ? WINNOW_BUILT_SERVER : std::filesystem::absolute(chosen).string();
+}
+
 bool accepts_connections(int port) {
   const Descriptor probe(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
   const sockaddr_in address{AF_INET, htons(static_cast<std::uint16_t>(port)), {htonl(INADDR_LOOPBACK)}};

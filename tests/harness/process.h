@@ -83,6 +83,8 @@ class Certificate {
   TemporaryFolder folder_;
 };
 
+// The one that was built with the tests, unless WINNOW_SERVER names another.
+std::string winnow_program();
 int free_port();
 bool accepts_connections(int port);
 // Runs a program to its end and returns its output.

@@ -270,6 +270,37 @@ TEST_F(Snapshots, AFullDiskKeepsTheOldFileAndStopsWritesUntilThereIsRoom) {
   EXPECT_EQ(run("DBSIZE"), "20001");
 }
 
+TEST_F(Snapshots, WhatACrashLeftUnfinishedGoesAtTheNextStart) {
+  run("SET k v");
+  run("SAVE");
+  FakeFiles::Contents left = files.contents;
+  left["dump.rdb.unfinished"] = "REDIS0011 half";
+  restart_on(left, "");
+  EXPECT_EQ(run("GET k"), R"("v")");
+  EXPECT_FALSE(files.contents.contains("dump.rdb.unfinished"));
+}
+
+TEST_F(Snapshots, ABigHashThatIsBeingWrittenIsSavedInPieces) {
+  run(R"x(EVAL "for i = 1, 30000 do redis.call('HSET', 'h', i, ('x'):rep(60) .. i) end" 0)x");
+  run("CONFIG SET rdbcompression no");
+  runs_jobs = false;
+  run("BGSAVE");
+  client.wire().to_server = "HSET h 7 changed\r\n";
+  clock.cost_of_a_look = 50 * kMicrosecond;
+  Client* const writer = engine->clients.find(client.id());
+  int turns = 0;
+  for (; client.wire().to_client.empty(); ++turns) {
+    engine->exchange.serve({&writer, 1});
+    engine->advance();
+    host.run_tasks();
+  }
+  EXPECT_GT(turns, 10);
+  runs_jobs = true;
+  settle();
+  restart_on(files.contents, "");
+  EXPECT_EQ(run("HSTRLEN h 7"), "61");
+}
+
 TEST_F(Snapshots, AStalledDiskMakesWritersWaitAndReadersGoOn) {
   fill("k", 1000, 10'000);
   host.stalled = {FakeHost::kSaver};

@@ -160,6 +160,29 @@ TEST_F(Primary, ASlowReplicaIsFedFromDiskAndCostsNoKey) {
   EXPECT_EQ(info("sync_full"), "2");
 }
 
+TEST_F(Primary, AValueLargerThanEveryBufferGetsThrough) {
+  restart_from("repl-backlog-size 16kb\nclient-output-buffer-limit replica 1mb 0 0");
+  Synced replica = attach();
+  const std::vector<std::string> write = {"SET", "k", std::string(3 * kMiB, 'v')};
+  ask(write);
+  EXPECT_TRUE(replica.link.take_bytes().ends_with(encode_request(write)));
+  EXPECT_FALSE(replica.link.is_closed());
+}
+
+TEST_F(Primary, ASyncAskedForDuringAScriptIsRefusedAndCanBeAskedAgain) {
+  run("CONFIG SET busy-reply-threshold 1");
+  TestClient early = connect();
+  clock.cost_of_a_look = kMillisecond;
+  bool has_asked = false;
+  host.while_busy = [&] {
+    if (!std::exchange(has_asked, true)) early.wire().to_server = "PSYNC ? -1\r\n";
+  };
+  run(R"x(EVAL "redis.call('SET', 'first', 1) for i = 1, 2e6 do end redis.call('SET', 'second', 2)" 0)x");
+  clock.cost_of_a_look = 0;
+  EXPECT_THAT(early.take(), StartsWith("-BUSY"));
+  EXPECT_THAT(attach().snapshot, testing::AllOf(HasSubstr("first"), HasSubstr("second")));
+}
+
 TEST_F(Primary, AReplicaTooFarBehindIsLetGo) {
   for (const bool has_room : {true, false}) {
     restart_from("repl-backlog-size 1mb\nrepl-spool-size 3mb\nclient-output-buffer-limit replica 2mb 0 0\nsave ''");

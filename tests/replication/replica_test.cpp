@@ -119,6 +119,25 @@ TEST_F(Replica, NeitherEvictsNorRefusesUntilItIsPromoted) {
   EXPECT_EQ(info("master_replid2"), kFirstId);
 }
 
+TEST_F(Replica, OnceItIsPromotedKeepsWhatItsReadersUsed) {
+  follow({}, "maxmemory 300kb\nmaxmemory-policy allkeys-lru");
+  for (int i = 0; i < 400; ++i) stream({fmt::format("SETRANGE {}{} 2000 v", i < 20 ? "hot" : "cold", i)});
+  wait(100);
+  for (int i = 0; i < 20; ++i) run(fmt::format("STRLEN hot{}", i));
+  run("REPLICAOF NO ONE");
+  EXPECT_LT(count_keys("cold*"), 150);
+  EXPECT_EQ(count_keys("hot*"), 20);
+}
+
+TEST_F(Replica, WithOnlyAnOverdueKeyStillAnswersScanAndRandomKey) {
+  follow({"SET k 1 PX 5"});
+  expect(R"(
+    wait 200
+    SCAN 0 -> ["0" []]
+    RANDOMKEY -> "k"
+  )");
+}
+
 TEST_F(Replica, AppliesNoHalfOfATransaction) {
   follow({});
   stream({"MULTI", "SET a 1"});

@@ -27,7 +27,7 @@ std::string page_in_chromium(const std::string& address) {
 TEST(Dashboard, ShowsTheChartsAndKeepsKeysAsText) {
   const std::string port = std::to_string(harness::free_port());
   const std::string example = WINNOW_SOURCE_DIR "/conf/cache.conf";
-  Remote server(WINNOW_SERVER, {example, "--maxmemory", "200kb", "--http-port", port});
+  Remote server(harness::winnow_program(), {example, "--maxmemory", "200kb", "--http-port", port});
   for (int i = 0; i < 3000; ++i) {
     const std::string key = i % 3 == 0 ? "</table><h3>hot</h3>" : std::to_string(i);
     server.ask({"GET", key});

@@ -118,7 +118,7 @@ TEST_P(Differential, WinnowAnswersAsRedisDoes) {
   if (redis_program == nullptr) GTEST_SKIP() << "WINNOW_REDIS is not set";
   const auto [group, protocol] = GetParam();
   CommandGenerator generator(chosen_seed() * 2 + static_cast<unsigned>(protocol), group, kIncomparable);
-  Subject winnow(WINNOW_SERVER, protocol);
+  Subject winnow(harness::winnow_program(), protocol);
   Subject redis(redis_program, protocol);
 
   std::set<std::string> failed;
@@ -137,7 +137,7 @@ TEST_P(Differential, WinnowAnswersAsRedisDoes) {
 
 INSTANTIATE_TEST_SUITE_P(, Differential,
                          testing::Combine(testing::Values("string", "list", "hash", "set", "sorted-set", "stream",
-                                                          "bitmap", "hyperloglog", "geo"),
+                                                          "bitmap", "hyperloglog", "geo", "generic"),
                                           testing::Values(2, 3)),
                          [](const auto& given) {
                            std::string name =

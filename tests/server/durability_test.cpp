@@ -24,7 +24,7 @@ TEST_P(KillNine, LosesNoAcknowledgedWrite) {
   std::int64_t acknowledged = 0;
   int kills_in_a_rewrite = 0;
   for (int round = 0; round < 100; ++round) {
-    Remote server(WINNOW_SERVER, {"--dir", folder.path(), "--appendonly", "yes", "--appendfsync", GetParam(),
+    Remote server(harness::winnow_program(), {"--dir", folder.path(), "--appendonly", "yes", "--appendfsync", GetParam(),
                                   "--auto-aof-rewrite-min-size", "1", "--auto-aof-rewrite-percentage", "1"});
     const std::int64_t counted = std::stoll(server.ask({"INCRBY", "counter", "0"}).bytes);
     ASSERT_GE(counted, acknowledged) << server.process.output();
@@ -58,19 +58,19 @@ INSTANTIATE_TEST_SUITE_P(, KillNine, testing::Values("always", "everysec", "no")
 TEST(RealFiles, SigtermSavesAndTheNextStartLoads) {
   const harness::TemporaryFolder folder;
   const std::vector<std::string> flags = {"--dir", folder.path(), "--save", "3600 1"};
-  Remote first(WINNOW_SERVER, flags);
+  Remote first(harness::winnow_program(), flags);
   first.ask(kMakeBigValues);
   const Contents before = first.contents();
   first.process.signal(SIGTERM);
   ASSERT_EQ(first.process.wait(), 0);
-  EXPECT_EQ(first_difference(Remote(WINNOW_SERVER, flags).contents(), before), "");
+  EXPECT_EQ(first_difference(Remote(harness::winnow_program(), flags).contents(), before), "");
 }
 
 TEST(RealFiles, TwoServersCannotWriteTheSameFiles) {
   const harness::TemporaryFolder folder;
-  Remote owner(WINNOW_SERVER, {"--dir", folder.path(), "--save", "3600 1", "--appendonly", "yes"});
+  Remote owner(harness::winnow_program(), {"--dir", folder.path(), "--save", "3600 1", "--appendonly", "yes"});
   for (const Request& flags : {Request{"--appendonly", "no"}, Request{"--save", "", "--appendonly", "yes"}}) {
-    Request command = {WINNOW_SERVER, "--bind",     "127.0.0.1", "--port", std::to_string(harness::free_port()),
+    Request command = {harness::winnow_program(), "--bind",     "127.0.0.1", "--port", std::to_string(harness::free_port()),
                        "--dir",       folder.path()};
     command.insert(command.end(), flags.begin(), flags.end());
     harness::Process rival(command);
@@ -78,15 +78,15 @@ TEST(RealFiles, TwoServersCannotWriteTheSameFiles) {
     EXPECT_THAT(rival.output(), HasSubstr("Another server is using it"));
   }
 
-  Remote reader(WINNOW_SERVER, {"--dir", folder.path()});
+  Remote reader(harness::winnow_program(), {"--dir", folder.path()});
   for (const Request& request :
        std::vector<Request>{{"SAVE"}, {"BGREWRITEAOF"}, {"CONFIG", "SET", "appendonly", "yes"}})
     EXPECT_THAT(reader.ask(request).text(), HasSubstr("Another server is using it"));
-  EXPECT_EQ(Remote(WINNOW_SERVER, {"--dir", folder.path(), "--dbfilename", "other.rdb"}).ask({"SAVE"}).text(), "OK");
+  EXPECT_EQ(Remote(harness::winnow_program(), {"--dir", folder.path(), "--dbfilename", "other.rdb"}).ask({"SAVE"}).text(), "OK");
 }
 
 TEST(RealFiles, SnapshotsFollowAChangeOfDir) {
-  Remote server(WINNOW_SERVER, {"--save", "3600 1", "--enable-protected-configs", "yes"});
+  Remote server(harness::winnow_program(), {"--save", "3600 1", "--enable-protected-configs", "yes"});
   std::filesystem::create_directory(server.process.folder() / "inner");
   EXPECT_THAT(server.ask({"CONFIG", "SET", "dir", "missing"}).text(), HasSubstr("'dir'"));
   ASSERT_EQ(server.ask({"CONFIG", "SET", "dir", "inner"}).text(), "OK");
@@ -98,14 +98,14 @@ TEST(RealFiles, ADamagedFileEndsTheProcessWithItsCause) {
   const harness::TemporaryFolder folder;
   ASSERT_TRUE(LocalFileSystem().replace(folder / "dump.rdb", "REDIS0011\x63"));
   harness::Process server(
-      {WINNOW_SERVER, "--bind", "127.0.0.1", "--port", std::to_string(harness::free_port()), "--dir", folder.path()});
+      {harness::winnow_program(), "--bind", "127.0.0.1", "--port", std::to_string(harness::free_port()), "--dir", folder.path()});
   EXPECT_EQ(server.wait(), 1);
   EXPECT_THAT(server.output(), HasSubstr("dump.rdb, offset 10"));
   EXPECT_EQ(*LocalFileSystem().read(folder / "dump.rdb"), "REDIS0011\x63");
 }
 
 TEST(RealFiles, WritesResumeWhenTheFileMayGrowAgain) {
-  Remote server(WINNOW_SERVER, {"--appendonly", "yes"});
+  Remote server(harness::winnow_program(), {"--appendonly", "yes"});
   server.ask({"SET", "early", "v"});
   const auto limit_files_to = [&](rlim_t size) {
     const rlimit limit{size, RLIM_INFINITY};
@@ -125,8 +125,8 @@ TEST(RealFiles, WritesResumeWhenTheFileMayGrowAgain) {
 }
 
 TEST(Migrate, KeepsWhatTheTargetDoesNotTake) {
-  Remote source(WINNOW_SERVER);
-  Remote target(WINNOW_SERVER);
+  Remote source(harness::winnow_program());
+  Remote target(harness::winnow_program());
   source.ask({"MSET", "a", "1", "b", "2"});
   target.ask({"SET", "b", "theirs"});
   const auto migrate = [&](const std::string& port, Request rest) {

@@ -31,8 +31,8 @@ TEST_F(Examples, SentinelPromotesTheReplicaAndTheOldPrimaryRejoins) {
   if (redis.empty()) GTEST_SKIP() << "WINNOW_REDIS is not set";
   const std::string port = std::to_string(harness::free_port());
   const Request first_flags = {copy_of("sentinel/primary.conf"), "--port", port, "--dir", last_folder()};
-  std::optional<Remote> first(std::in_place, WINNOW_SERVER, first_flags);
-  Remote second(WINNOW_SERVER, {copy_of("sentinel/replica.conf", {{"6379", port}})});
+  std::optional<Remote> first(std::in_place, harness::winnow_program(), first_flags);
+  Remote second(harness::winnow_program(), {copy_of("sentinel/replica.conf", {{"6379", port}})});
   first->ask({"SET", "before", "v"});
   ASSERT_EQ(first->ask({"WAIT", "1", "0"}).text(), "1");
 
@@ -54,7 +54,7 @@ TEST_F(Examples, SentinelPromotesTheReplicaAndTheOldPrimaryRejoins) {
   // Sentinel has closed its clients' connections.
   harness::Connection(second.process.port()).must({"SET", "after", "v"});
 
-  first.emplace(WINNOW_SERVER, first_flags);
+  first.emplace(harness::winnow_program(), first_flags);
   const auto has_rejoined = [&] {
     return harness::Connection(first->process.port()).run({"EXISTS", "before", "after"}).text == "2";
   };
@@ -63,12 +63,12 @@ TEST_F(Examples, SentinelPromotesTheReplicaAndTheOldPrimaryRejoins) {
 }
 
 TEST_F(Examples, TwemproxySpreadsKeysOverTwoServers) {
-  Remote first(WINNOW_SERVER, {copy_of("twemproxy/shard.conf")});
-  Remote second(WINNOW_SERVER, {copy_of("twemproxy/shard.conf")});
+  Remote first(harness::winnow_program(), {copy_of("twemproxy/shard.conf")});
+  Remote second(harness::winnow_program(), {copy_of("twemproxy/shard.conf")});
   const int port = harness::free_port();
   const std::string configuration = copy_of(
       "twemproxy/nutcracker.yml", {{"6379", std::to_string(port)}, {"6381", first.port()}, {"6382", second.port()}});
-  harness::Process proxy({"/usr/sbin/nutcracker", "--conf-file", configuration, "--stats-addr", "127.0.0.1",
+  harness::Process proxy({WINNOW_SOURCE_DIR "/build/tools/usr/sbin/nutcracker", "--conf-file", configuration, "--stats-addr", "127.0.0.1",
                           "--stats-port", std::to_string(harness::free_port())});
   first.await([&] { return harness::accepts_connections(port); }, "proxy");
 

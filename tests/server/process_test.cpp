@@ -21,35 +21,31 @@ using harness::Process;
 using harness::ServerProcess;
 using testing::HasSubstr;
 
-std::string cli(const ServerProcess& server, const std::string& arguments) {
-  return harness::output_of({"sh", "-c", fmt::format("redis-cli -p {} {}", server.port(), arguments)});
-}
-
 TEST(Program, PrintsHelpAndVersion) {
-  EXPECT_THAT(harness::output_of({WINNOW_SERVER, "--help"}), HasSubstr("--maxmemory-policy"));
-  EXPECT_THAT(harness::output_of({WINNOW_SERVER, "--version"}), HasSubstr(WINNOW_VERSION));
+  EXPECT_THAT(harness::output_of({harness::winnow_program(), "--help"}), HasSubstr("--maxmemory-policy"));
+  EXPECT_THAT(harness::output_of({harness::winnow_program(), "--version"}), HasSubstr(WINNOW_VERSION));
 }
 
 TEST(Program, ABadSettingOrATakenPortStopsIt) {
-  Process misconfigured({WINNOW_SERVER, "--port", "0", "--cluster-enabled", "yes"});
+  Process misconfigured({harness::winnow_program(), "--port", "0", "--cluster-enabled", "yes"});
   EXPECT_EQ(misconfigured.wait(), 1);
   EXPECT_THAT(misconfigured.output(), HasSubstr("cluster-enabled"));
 
-  const ServerProcess first(WINNOW_SERVER);
-  Process second({WINNOW_SERVER, "--bind", "127.0.0.1", "--port", std::to_string(first.port())});
+  const ServerProcess first(harness::winnow_program());
+  Process second({harness::winnow_program(), "--bind", "127.0.0.1", "--port", std::to_string(first.port())});
   EXPECT_EQ(second.wait(), 1);
   EXPECT_THAT(second.output(), HasSubstr("Address already in use"));
 }
 
 TEST(Program, TheShippedFileStartsACacheOnLoopback) {
   const int port = harness::free_port();
-  const Process server({WINNOW_SERVER, WINNOW_SOURCE_DIR "/conf/winnow.conf", "--port", std::to_string(port)});
+  const Process server({harness::winnow_program(), WINNOW_SOURCE_DIR "/conf/winnow.conf", "--port", std::to_string(port)});
   while (server.output().find("Ready") == std::string::npos) harness::sleep_for(kMillisecond);
   EXPECT_EQ(Connection(port).must({"CONFIG", "GET", "bind"}).items[1].text, "127.0.0.1 -::1");
 }
 
 TEST(Program, SigtermStopsItCleanly) {
-  ServerProcess server(WINNOW_SERVER, {"--pidfile", "pid", "--unixsocket", "socket", "--logfile", "log"});
+  ServerProcess server(harness::winnow_program(), {"--pidfile", "pid", "--unixsocket", "socket", "--logfile", "log"});
   Connection client(server.port());
   client.must({"SET", "k", "v"});
   EXPECT_EQ(*LocalFileSystem().read(server.folder() / "pid"), fmt::format("{}\n", server.id()));
@@ -63,7 +59,7 @@ TEST(Program, SigtermStopsItCleanly) {
 
 TEST(Program, ADaemonIsReadyWhenItsParentExits) {
   const int port = harness::free_port();
-  Process parent({WINNOW_SERVER, "--bind", "127.0.0.1", "--port", std::to_string(port), "--daemonize", "yes"});
+  Process parent({harness::winnow_program(), "--bind", "127.0.0.1", "--port", std::to_string(port), "--daemonize", "yes"});
   ASSERT_EQ(parent.wait(), 0);
   Connection client(port);
   EXPECT_NE(client.info_number("process_id"), parent.id());
@@ -71,14 +67,14 @@ TEST(Program, ADaemonIsReadyWhenItsParentExits) {
 }
 
 TEST(Sockets, AUnixSocketHasItsPermissions) {
-  const ServerProcess server(WINNOW_SERVER, {"--unixsocket", "socket", "--unixsocketperm", "600"});
+  const ServerProcess server(harness::winnow_program(), {"--unixsocket", "socket", "--unixsocketperm", "600"});
   Connection(server.port()).must({"SET", "k", "v"});
   EXPECT_EQ(Connection(server.folder() / "socket").must({"GET", "k"}).text, "v");
   EXPECT_EQ(std::filesystem::status(server.folder() / "socket").permissions(), std::filesystem::perms{0600});
 }
 
 TEST(Sockets, TheListenerCanMoveToIpv6AndAnotherPort) {
-  const ServerProcess server(WINNOW_SERVER);
+  const ServerProcess server(harness::winnow_program());
   Connection client(server.port());
   const int port = harness::free_port();
   client.must({"CONFIG", "SET", "port", std::to_string(port)});
@@ -89,7 +85,7 @@ TEST(Sockets, TheListenerCanMoveToIpv6AndAnotherPort) {
 }
 
 TEST(Sockets, AWholePipelineMayBeSentBeforeAnyReplyIsRead) {
-  const ServerProcess server(WINNOW_SERVER);
+  const ServerProcess server(harness::winnow_program());
   Connection client(server.port());
   const std::string value(20'000, 'v');
   for (int i = 0; i < 1000; ++i) client.queue({"SET", "k", value, "GET"});
@@ -99,31 +95,12 @@ TEST(Sockets, AWholePipelineMayBeSentBeforeAnyReplyIsRead) {
 }
 
 TEST(Sockets, ALargeValueComesBackWhole) {
-  const ServerProcess server(WINNOW_SERVER);
+  const ServerProcess server(harness::winnow_program());
   Connection client(server.port());
   std::string value;
   for (int i = 0; value.size() < 20 * kMiB; ++i) value += std::to_string(i);
   client.must({"SET", "k", value});
   EXPECT_TRUE(client.must({"GET", "k"}).text == value);
-}
-
-TEST(Tools, RedisBenchmarkFillsACacheThatHoldsItsLimit) {
-  const ServerProcess server(WINNOW_SERVER, {"--maxmemory", "1mb", "--maxmemory-policy", "allkeys-lru"});
-  const std::string report = harness::output_of({"redis-benchmark", "-p", std::to_string(server.port()), "-q", "-n",
-                                                 "20000", "-r", "1000000", "-d", "100", "-P", "16", "-t", "set,get"});
-  EXPECT_THAT(report, testing::Not(HasSubstr("WARNING")));
-  Connection client(server.port());
-  EXPECT_GT(client.info_number("evicted_keys"), 0);
-  EXPECT_LE(client.info_number("used_memory"), kMiB);
-}
-
-TEST(Tools, RedisCliPipesAndFindsHotAndBigKeys) {
-  const ServerProcess server(WINNOW_SERVER, {"--maxmemory-policy", "allkeys-lfu", "--lfu-log-factor", "0"});
-  std::ofstream(server.folder() / "input") << "SET hot 1\r\nGET hot\r\nGET hot\r\nSET big 0123456789\r\n";
-  EXPECT_THAT(cli(server, "--pipe <" + server.folder() / "input"), HasSubstr("errors: 0, replies: 4"));
-  EXPECT_THAT(cli(server, "--hotkeys"), testing::ContainsRegex("counter: [67]\tkeyname: \"hot\""));
-  EXPECT_THAT(cli(server, "--bigkeys"), testing::ContainsRegex("Biggest string found .*big.* has 10 bytes"));
-  EXPECT_THAT(cli(server, "--memkeys"), HasSubstr("2 strings with"));
 }
 
 }  // namespace

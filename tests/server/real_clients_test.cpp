@@ -7,8 +7,7 @@
 #include <csignal>
 #include <fstream>
 
-#include "harness/connection.h"
-#include "harness/process.h"
+#include "support/remote.h"
 #include "winnow/base/bytes.h"
 
 namespace winnow::test {
@@ -16,9 +15,40 @@ namespace {
 
 using testing::HasSubstr;
 
-std::string run_client(const std::string& script) {
-  const harness::ServerProcess server(WINNOW_SERVER);
-  return harness::output_of({"node", WINNOW_SOURCE_DIR "/tests/clients/" + script, std::to_string(server.port())});
+std::string run_client(const std::string& script, const std::string& interpreter = "node") {
+  const harness::ServerProcess server(harness::winnow_program());
+  return harness::output_of({interpreter, WINNOW_SOURCE_DIR "/tests/clients/" + script, std::to_string(server.port())});
+}
+
+TEST(RealClients, IoredisAndNodeRedisMonitorKillAndCallFunctions) {
+  EXPECT_EQ(run_client("libraries.js"),
+            "ioredis: resp=3 hello ioredis, saw SET watched 1, reconnected\n"
+            "node-redis: resp=3 hello node-redis, saw SET watched 2, reconnected\n");
+}
+
+TEST(RealClients, SocketIoServersShareBinaryBroadcasts) {
+  EXPECT_EQ(run_client("broadcasts.js"), "plain: 00ff0d0a to 1 socket\nsharded: 00ff0d0a to 1 socket\n");
+}
+
+TEST(RealClients, SidekiqRunsJobsAtOnceAndLater) {
+  EXPECT_THAT(run_client("sidekiq.rb", "/usr/bin/ruby"), HasSubstr("\nnow later\n"));
+}
+
+class PythonClients : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (python.empty()) GTEST_SKIP() << "WINNOW_PYTHON is not set";
+  }
+
+  const std::string python = program_named_by("WINNOW_PYTHON");
+};
+
+TEST_F(PythonClients, RedisPyKeepsItsOwnCacheTrue) {
+  EXPECT_EQ(run_client("own_cache.py", python), "1 GET for 100 reads\nwrite: new\nexpiry: None\nflush: None\n[60]\n");
+}
+
+TEST_F(PythonClients, CeleryAndRqRunJobs) {
+  EXPECT_THAT(run_client("queues.py", python), testing::EndsWith("celery: 14\nrq: 120 then 11, 1 failed\n"));
 }
 
 TEST(RealClients, BullMqRunsDelayedRetriedAndFlowJobsInOrder) {
@@ -32,7 +62,7 @@ TEST(RealClients, RedlockAndRedisPyExcludeEachOther) {
 }
 
 TEST(RealClients, ANewConnectionOrASignalStopsAnEndlessScript) {
-  harness::ServerProcess server(WINNOW_SERVER, {"--busy-reply-threshold", "1"});
+  harness::ServerProcess server(harness::winnow_program(), {"--busy-reply-threshold", "1"});
   harness::Connection runner(server.port());
   const auto start_script = [&] {
     runner.queue({"EVAL", "while true do end", "0"});
@@ -59,7 +89,7 @@ class Tls : public testing::Test {
   harness::Certificate certificate;
   const harness::Certificate* trusted = &certificate;
   int port = harness::free_port();
-  harness::ServerProcess server{WINNOW_SERVER, certificate.flags(port)};
+  harness::ServerProcess server{harness::winnow_program(), certificate.flags(port)};
   harness::Connection admin{server.port()};
 };
 

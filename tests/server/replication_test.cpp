@@ -79,14 +79,14 @@ INSTANTIATE_TEST_SUITE_P(WithPeers, Replicating, crossings_with_peers(), testing
 INSTANTIATE_TEST_SUITE_P(, Replicating, testing::Values(Crossing{"WinnowToWinnow"}), testing::PrintToStringParamName());
 
 TEST(Replicas, AChainSurvivesAFailoverWithoutAFullSync) {
-  Remote first(WINNOW_SERVER);
-  Remote second(WINNOW_SERVER, following(first));
+  Remote first(harness::winnow_program());
+  Remote second(harness::winnow_program(), following(first));
   MixedCommands commands(2);
   first.run_some(commands, 500);
   first.ask({"SELECT", "12"});
   first.ask({"SET", "n", "1"});
   await_in_step(first, second);
-  Remote third(WINNOW_SERVER, following(second));
+  Remote third(harness::winnow_program(), following(second));
   await_in_step(first, third);
   first.ask({"INCR", "n"});
   EXPECT_EQ(first.ask({"WAIT", "1", "0"}).text(), "1");
@@ -101,10 +101,10 @@ TEST(Replicas, AChainSurvivesAFailoverWithoutAFullSync) {
 }
 
 TEST(Replicas, HeavyWritesDuringAFullSyncCauseNoSecondOne) {
-  Remote primary(WINNOW_SERVER,
+  Remote primary(harness::winnow_program(),
                  {"--client-output-buffer-limit", "replica", "8mb", "0", "0", "--repl-backlog-size", "16kb"});
   primary.ask({"EVAL", "for i = 1, 20000 do redis.call('SET', i, string.rep(i, 10)) end", "0"});
-  Remote replica(WINNOW_SERVER, following(primary));
+  Remote replica(harness::winnow_program(), following(primary));
   primary.await("connected_slaves", "1");
   replica.process.signal(SIGSTOP);
   for (int i = 0; i < 60; ++i) {
@@ -121,18 +121,18 @@ TEST(Replicas, HeavyWritesDuringAFullSyncCauseNoSecondOne) {
 TEST(Replicas, LogInOverTls) {
   const harness::Certificate certificate;
   const int port = harness::free_port();
-  Remote primary(WINNOW_SERVER, certificate.flags(port));
+  Remote primary(harness::winnow_program(), certificate.flags(port));
   primary.ask({"ACL", "SETUSER", "follower", "on", ">secret", "+psync", "+replconf"});
   primary.ask(kMakeBigValues);
   const Request flags = {"--tls-replication", "yes",       "--masteruser",      "follower", "--masterauth", "wrong",
                          "--replicaof",       "localhost", std::to_string(port)};
 
-  Remote replica(WINNOW_SERVER, with(certificate.flags(0), flags));
+  Remote replica(harness::winnow_program(), with(certificate.flags(0), flags));
   replica.await([&] { return replica.info("master_link_error").find("WRONGPASS") != std::string::npos; }, "refusal");
   replica.ask({"CONFIG", "SET", "masterauth", "secret"});
   expect_equal(primary, replica);
 
-  Remote stranger(WINNOW_SERVER);
+  Remote stranger(harness::winnow_program());
   const harness::Certificate other;
   ASSERT_EQ(stranger
                 .ask({"CONFIG", "SET", "tls-cluster", "yes", "tls-cert-file", certificate.file(), "tls-key-file",
@@ -147,11 +147,11 @@ TEST(Replicas, LogInOverTls) {
 }
 
 TEST(Replicas, RedisCliFetchesASnapshot) {
-  Remote server(WINNOW_SERVER);
+  Remote server(harness::winnow_program());
   server.ask(kMakeBigValues);
   const harness::TemporaryFolder folder;
   harness::output_of({"redis-cli", "-p", server.port(), "--rdb", folder / "dump.rdb"});
-  EXPECT_EQ(first_difference(Remote(WINNOW_SERVER, {"--dir", folder.path()}).contents(), server.contents()), "");
+  EXPECT_EQ(first_difference(Remote(harness::winnow_program(), {"--dir", folder.path()}).contents(), server.contents()), "");
 }
 
 }  // namespace

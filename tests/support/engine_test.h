@@ -77,6 +77,7 @@ class EngineTest : public testing::Test {
   // Stores strings under `prefix` and each number below `count`, and returns how many SETs succeeded.
   int fill(std::string_view prefix, int count, std::size_t value_size, const std::vector<std::string>& options = {});
   int count_keys(std::string_view pattern);
+  std::size_t data_bytes() const { return engine->cache.heap.used() - Heap::used_when_empty(); }
 
   // Moves the clock, stopping at each deadline on the way.
   void wait(Millis duration);

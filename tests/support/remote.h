@@ -57,7 +57,8 @@ class Remote {
 
 // The program that an environment variable names, such as WINNOW_REDIS, or Winnow for "". Empty if it is not set.
 inline std::string program_named_by(const std::string& variable) {
-  const char* program = variable.empty() ? WINNOW_SERVER : std::getenv(variable.c_str());
+  if (variable.empty()) return harness::winnow_program();
+  const char* program = std::getenv(variable.c_str());
   return program == nullptr ? "" : program;
 }
 

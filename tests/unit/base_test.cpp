@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <thread>
+
 #include "support/fakes.h"
 #include "winnow/base/byte_buffer.h"
 #include "winnow/base/glob.h"
@@ -81,6 +83,13 @@ TEST(ByteBuffer, BehavesLikeAQueueWhileBorrowing) {
     ASSERT_EQ(buffer.view(), model);
     ASSERT_EQ(buffer.capacity() == 0, model.empty());
   }
+}
+
+TEST(SystemClock, GoesOnAsTheKernelsDoes) {
+  const SystemClock clock;
+  const Nanos start = clock.steady();
+  std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  EXPECT_GE(clock.steady() - start, 2 * kMillisecond);
 }
 
 TEST(Histogram, PercentilesAreWithinThreePercent) {

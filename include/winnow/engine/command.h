@@ -46,6 +46,7 @@ enum class Flag : std::uint32_t {
   WhileSubscribed = 1 << 16,  // Allowed to a subscriber that speaks RESP2.
   NotQueued = 1 << 17,        // Runs at once even after MULTI.
   RunsScript = 1 << 18,
+  FollowsPatterns = 1 << 19,  // Reads keys that none of its words name.
 };
 template <>
 inline constexpr bool kIsFlags<Flag> = true;

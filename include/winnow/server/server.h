@@ -28,6 +28,8 @@ class Server final : private Host {
   // Calls `ready` once the data is loaded. Returns after SHUTDOWN, SIGTERM or SIGINT, or if it cannot be loaded.
   Status run(std::function<void()> ready);
   void stop_listening();
+  // Empty between commands.
+  std::string_view running_command() const;
 
  private:
   std::optional<Refusal> apply(const Settings& current, Settings& next) override;
