@@ -124,10 +124,10 @@ class GeoQuery {
   std::vector<Match> find() const {
     std::vector<Match> matches;
     const auto wants_more = [&] { return !takes_any_ || matches.size() < *count_; };
-    for (const auto [first, end] : area_.cover()) {
+    for (const auto [first, past] : area_.cover()) {
       if (!wants_more()) break;
       const std::size_t rank = set_.count_below(first, false);
-      set_.visit_while({rank, set_.size() - rank}, Direction::Forwards, [&, end = end](const Scored& place) {
+      set_.visit_while({rank, set_.size() - rank}, Direction::Forwards, [&, end = past](const Scored& place) {
         if (place.score >= end) return false;
         const geo::Point point = geo::Point::of_score(place.score);
         if (area_.contains(point)) matches.push_back({place, geo::distance(area_.centre, point) / unit_});

@@ -27,11 +27,12 @@ constexpr int kShortRounds = 3;
 class Runner {
  public:
   Runner(const std::string& program, const Race& race)
-      : server_(program),
-        load_(race.uses_tls ? start_tls() : server_.port(), kConnections, race.pipeline, race.uses_tls),
+      : server_(program, {"--unixsocket", "socket", "--maxclients", "20000"}),
+        load_(connector(race.socket), race.connections, race.pipeline, race.socket == Race::Socket::Tls),
         workload_(race.workload),
         time_(race.time) {
     race.prepare(server_);
+    race.prepare_load(server_, load_);
     if (race.has_replica) {
       replica_.emplace(program, std::vector<std::string>(), kLoadCore).follow(server_);
       replica_->await("master_link_status", "up", "replication");
@@ -52,7 +53,10 @@ class Runner {
   }
 
  private:
-  static constexpr int kConnections = 50;
+  Load::Connector connector(Race::Socket socket) {
+    if (socket == Race::Socket::Unix) return [path = server_.process->folder() / "socket"] { return harness::Connection(path); };
+    return [port = socket == Race::Socket::Tls ? start_tls() : server_.port()] { return harness::Connection(port); };
+  }
 
   Nanos time() const {
     if (time_ == Race::Time::Real) return SystemClock().steady();

@@ -69,11 +69,15 @@ double percent_more_memory(Contender& server, std::uint64_t keys, const std::fun
 // Thousands of requests for each second of the server's CPU time.
 struct Race {
   enum class Time : std::uint8_t { ServerCpu, ReplicaCpu, Real };
+  enum class Socket : std::uint8_t { Tcp, Unix, Tls };
   std::string name;
   int pipeline;
   Workload workload;
-  std::function<void(Contender&)> prepare;
-  bool uses_tls = false;
+  std::function<void(Contender&)> prepare = [](Contender& /*server*/) {};
+  Socket socket = Socket::Tcp;
+  int connections = 50;
+  // After `prepare`.
+  std::function<void(Contender&, Load&)> prepare_load = [](Contender& /*server*/, Load& /*load*/) {};
   bool has_replica = false;
   Time time = Time::ServerCpu;
 };
@@ -87,6 +91,12 @@ void compare_overheads(const Options& options, const std::string& name, const Wo
 void print_overhead_summary(const std::vector<double>& ratios);
 
 void measure_speed(const Options& options);
+void measure_inputs(const Options& options);
+void measure_ways_in(const Options& options);
+void measure_families(const Options& options);
+void measure_crowds(const Options& options);
+void measure_tail_latency(const Options& options);
+void measure_floor(const Options& options);
 void measure_scripts(const Options& options);
 void measure_tls(const Options& options);
 void measure_type_speed(const Options& options);

@@ -1,50 +1,9 @@
 // Speed and memory of the types other than strings.
 
-#include "bench/bench.h"
+#include "bench/shape.h"
 
 namespace winnow::bench {
 namespace {
-
-constexpr std::uint64_t kElements = 1'000'000;
-constexpr std::uint64_t kSmallSize = 10;
-constexpr std::uint64_t kSmallCount = kElements / kSmallSize;
-
-const std::string kElement = "mem:############";
-const std::string kText(32, 'v');
-
-void store_all(const Contender& server, Workload workload, std::uint64_t count) {
-  Load(server.port(), 4, 32).run(workload, count);
-}
-
-// A million elements, in one collection or in many of ten.
-struct Shape {
-  std::uint64_t keys;
-  std::uint64_t elements;
-
-  // In a command, "KEY", "ELEMENT", "SCORE" and "INDEX" stand for random ones.
-  Workload workload(Workload::Commands commands, bool fills = false) const {
-    std::vector<Numbers> numbers;
-    for (auto& words : commands) {
-      for (std::string& word : words) {
-        if (word == "KEY") numbers.push_back(fills ? in_order(0, elements) : Numbers{keys});
-        else if (word == "ELEMENT") numbers.push_back({elements, 0, fills ? 1U : 0U});
-        else if (word == "SCORE") numbers.push_back({900'000, 100'000});
-        else if (word == "INDEX") numbers.push_back(keys == 1 ? Numbers{900'000, 100'000} : Numbers{elements});
-        else continue;
-        word = word == "KEY"                 ? std::string(kKeyPattern)
-               : word == "ELEMENT"           ? kElement
-               : word == "INDEX" && keys > 1 ? "#"
-                                             : "######";
-      }
-    }
-    return {commands, numbers};
-  }
-
-  Race race(const std::string& name, const std::vector<std::string>& filler, const Workload::Commands& commands) const {
-    return {name, 16, workload(commands),
-            [filling = workload({filler}, true)](Contender& server) { store_all(server, filling, kElements); }};
-  }
-};
 
 std::vector<Race> races_on(const Shape& shape) {
   const std::vector<std::string> hset = {"HSET", "KEY", "ELEMENT", kText};
@@ -83,19 +42,18 @@ struct Footprint {
 }  // namespace
 
 void measure_type_speed(const Options& options) {
-  run_races(options, "100,000 collections of 10", races_on({kSmallCount, kSmallSize}));
-  run_races(options, "One collection of 1M", races_on({1, kElements}));
+  run_races(options, "100,000 collections of 10", races_on(kManySmall));
+  run_races(options, "One collection of 1M", races_on(kOneBig));
   const std::string key(kKeyPattern);
   const auto fill_places = [](Contender& server) {
     store_all(server,
               {{{"GEOADD", "places", "1#.####", "4#.####", kElement}}, {{10}, {10'000}, {10}, {10'000}, in_order()}},
               kElements);
   };
-  const auto no_data = [](Contender& /*server*/) {};
   run_races(options, "Other types",
             {
-                {"SETBIT", 16, {{{"SETBIT", "bits", "########", "1"}}, {{90'000'000, 10'000'000}}}, no_data},
-                {"PFADD", 16, {{{"PFADD", key, kElement}}, {{100}, {1000 * kElements}}}, no_data},
+                {"SETBIT", 16, {{{"SETBIT", "bits", "########", "1"}}, {{90'000'000, 10'000'000}}}},
+                {"PFADD", 16, {{{"PFADD", key, kElement}}, {{100}, {1000 * kElements}}}},
                 {"GEOSEARCH within 5 km",
                  16,
                  {{{"GEOSEARCH", "places", "FROMLONLAT", "1#.##", "4#.##", "BYRADIUS", "5", "km", "ASC"}},

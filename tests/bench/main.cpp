@@ -17,7 +17,13 @@ struct Suite {
 };
 
 constexpr Suite kSuites[] = {{"speed", measure_speed},
-                             {"overhead", measure_overhead},
+                             {"inputs", measure_inputs},
+{"ways-in", measure_ways_in},
+{"families", measure_families},
+{"crowds", measure_crowds},
+{"tail", measure_tail_latency},
+{"floor", measure_floor},
+{"overhead", measure_overhead},
                              {"drift", measure_drift},
                              {"expiry", measure_expiry},
                              {"stalls", measure_stalls},
@@ -66,6 +72,7 @@ void run_suites(const std::vector<std::string>& arguments) {
 }  // namespace winnow::bench
 
 int main(int argc, char** argv) try {
+  winnow::harness::allow_many_files();
   winnow::bench::run_suites({argv + 1, argv + argc});
   return 0;
 } catch (const std::exception& error) {

@@ -67,11 +67,35 @@ Race with_ten_keys(const std::string& command, const std::vector<std::string>& e
 
 }  // namespace
 
+void measure_inputs(const Options& options) {
+  std::vector<Race> races;
+  // A request is a SET and then a GET of another key.
+  const auto add = [&](const std::string& name, const std::string& key, std::size_t size, Numbers keys) -> Race& {
+    const std::vector<std::string> set = {"SET", key, std::string(size, 'v')};
+    return races.emplace_back(Race{name, 8, {{set, {"GET", key}}, {keys, keys}}, [=](Contender& server) {
+                                     Workload filling({set}, {in_order()});
+                                     Load(server.port(), 4, size > kKiB ? 2 : 64).run(filling, keys.count);
+                                   }});
+  };
+  for (const std::size_t size : {8U, 57U, 200U})
+    add(fmt::format("Keys of {} B", size), std::string(size - 7, 'k') + "#######", kValueSize, {kKeys / 2});
+  for (const std::size_t size : {8U, 300U, 4000U, 30'000U, 1'000'000U}) {
+    add(fmt::format("Values of {} B", size), kKey, size, {std::min(kKeys / 2, 200 * kKeys / size)}).connections =
+        size < 1'000'000 ? 50 : 4;
+  }
+  add("Skewed", kKey, kValueSize, {.count = kKeys, .is_skewed = true});
+  for (const int connections : {1, 1000, 10'000})
+    add(fmt::format("{} connections", connections), kKey, kValueSize, {kKeys / 2}).connections = connections;
+  for (const std::uint64_t keys : {kKeys / 100, 3 * kKeys, 30 * kKeys})
+    add(fmt::format("{} keys", keys), kKey, kValueSize, {keys});
+  run_races(options, "SET and GET at pipeline 16", races);
+}
+
 void measure_tls(const Options& options) {
   std::vector<Race> races = {gets(1), sets(1), gets(16), sets(16)};
   for (Race& race : races) {
     race.name += fmt::format(", pipeline {}", race.pipeline);
-    race.uses_tls = true;
+    race.socket = Race::Socket::Tls;
   }
   run_races(options, "Over TLS", races);
 }

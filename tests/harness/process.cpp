@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -155,6 +156,13 @@ std::string output_of(const std::vector<std::string>& command) {
   Process process(command);
   if (process.wait() != 0) throw std::runtime_error(command[0] + " failed:\n" + process.output());
   return process.output();
+}
+
+void allow_many_files() {
+  rlimit files{};
+  ::getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &files);
 }
 
 void pin_to_core(int core) {

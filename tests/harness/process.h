@@ -89,7 +89,8 @@ int free_port();
 bool accepts_connections(int port);
 // Runs a program to its end and returns its output.
 std::string output_of(const std::vector<std::string>& command);
-// Children started afterwards inherit it.
+// Children started afterwards inherit these two.
+void allow_many_files();
 void pin_to_core(int core);
 void sleep_for(Nanos duration);
 

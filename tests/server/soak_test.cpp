@@ -1,7 +1,7 @@
 // Everything at once, under a memory limit. WINNOW_SOAK_MINUTES makes it long, with 10,000 connections.
 
 #include <gmock/gmock.h>
-#include <sys/resource.h>
+
 
 #include <csignal>
 #include <deque>
@@ -17,10 +17,7 @@ class Soak : public testing::Test {
  protected:
   void gather_crowd() {
     std::signal(SIGPIPE, SIG_IGN);
-    rlimit files{};
-    ::getrlimit(RLIMIT_NOFILE, &files);
-    files.rlim_cur = files.rlim_max;
-    ::setrlimit(RLIMIT_NOFILE, &files);
+    harness::allow_many_files();
     while (crowd_.size() < (minutes > 0 ? 10'000 : 100)) crowd_.push_back(connect());
   }
 
