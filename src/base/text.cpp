@@ -11,7 +11,7 @@ constexpr std::string_view kSpaces = " \t\r\n\v\f";
 constexpr std::string_view kEscapeLetters = "nrtba";
 constexpr std::string_view kEscapedBytes = "\n\r\t\b\a";
 
-bool is_space(char c) { return kSpaces.find(c) != std::string_view::npos; }
+bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
 char take_char(std::string_view& text) {
   const char c = text.front();
@@ -68,19 +68,27 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return pieces;
 }
 
+bool skip_spaces(std::string_view& line) {
+  while (!line.empty() && is_space(line.front())) line.remove_prefix(1);
+  return !line.empty();
+}
+
+std::optional<std::string_view> take_word(std::string_view& line, std::string& unquoted) {
+  const auto is_special = [](char c) { return c <= '\'' && (is_space(c) || c == '"' || c == '\''); };
+  const std::string_view plain(line.begin(), std::ranges::find_if(line, is_special));
+  line.remove_prefix(plain.size());
+  if (line.empty() || is_space(line.front())) return plain;
+  unquoted = plain;
+  const char quote = take_char(line);
+  return take_quoted(line, quote, unquoted) ? std::optional<std::string_view>(unquoted) : std::nullopt;
+}
+
 std::optional<std::vector<std::string>> split_words(std::string_view line) {
   std::vector<std::string> words;
-  while (!line.empty()) {
-    if (is_space(line.front())) {
-      line.remove_prefix(1);
-      continue;
-    }
-    std::string& word = words.emplace_back();
-    while (!line.empty() && !is_space(line.front())) {
-      const char c = take_char(line);
-      if (c != '"' && c != '\'') word += c;
-      else if (!take_quoted(line, c, word)) return std::nullopt;
-    }
+  for (std::string unquoted; skip_spaces(line);) {
+    const std::optional<std::string_view> word = take_word(line, unquoted);
+    if (!word) return std::nullopt;
+    words.emplace_back(*word);
   }
   return words;
 }

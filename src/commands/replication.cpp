@@ -98,6 +98,9 @@ Status replconf(Call& call) {
       facts.dialect = parse_integer(version.substr(0, version.find('.'))) >= 9 ? RdbDialect::Valkey : RdbDialect::Redis;
     } else if (args.accept("rdb-only")) {
       facts.wants_only_snapshot = args.integer_between(0, 1) == 1;
+    } else if (args.accept("rdb-filter-only")) {
+      args.require(args.accept("functions"), {"ERR Unsupported rdb-filter-only option"});
+      facts.wants_only_functions = true;
     } else if (call.place() == Call::Place::TopLevel && (args.accept("ack") || args.accept("getack"))) {
       return {};  // These never get a reply.
     } else {

@@ -1,6 +1,7 @@
 #include "winnow/engine/pubsub.h"
 
 #include "winnow/base/glob.h"
+#include "winnow/base/prefixes.h"
 
 namespace winnow {
 
@@ -9,13 +10,21 @@ void PubSub::subscribe(Client& client, Topic topic, std::string_view name) {
     client.subscriptions = std::make_unique<Subscriptions>();
     ++subscribers_;
   }
-  if (client.subscriptions->of(topic).emplace(name).second) audiences(topic).get_or_add(name).push_back(&client);
+  if (!client.subscriptions->of(topic).emplace(name).second) return;
+  auto& [kept_name, audience] = *audiences(topic).try_emplace(std::string(name)).first;
+  audience.push_back(&client);
+  if (topic == Topic::Pattern) patterns_by_start_[std::string(literal_start_of(name))][kept_name] = &audience;
 }
 
 void PubSub::unsubscribe(Client& client, Topic topic, std::string_view name) {
   if (client.subscriptions == nullptr || client.subscriptions->of(topic).erase(std::string(name)) == 0) return;
   std::vector<Client*>& audience = *audiences(topic).get(name);
   std::erase(audience, &client);
+  if (audience.empty() && topic == Topic::Pattern) {
+    const auto alike = patterns_by_start_.find(literal_start_of(name));
+    alike->second.erase(name);
+    if (alike->second.empty()) patterns_by_start_.erase(alike);
+  }
   if (audience.empty()) audiences(topic).remove(name);
 
   if (std::ranges::all_of(client.subscriptions->names, &Subscriptions::Names::empty)) {
@@ -37,9 +46,12 @@ std::size_t PubSub::publish(Topic topic, std::string_view channel, std::string_v
     sent += send_to(*audience, {topic == Topic::Shard ? "smessage" : "message", channel, message});
   }
   if (topic == Topic::Shard) return sent;
-  for (const auto& [pattern, audience] : audiences(Topic::Pattern)) {
-    if (glob_matches(pattern, channel)) sent += send_to(audience, {"pmessage", pattern, channel, message});
-  }
+  for_each_prefix_of(channel, patterns_by_start_, [&](const auto& alike) {
+    const std::size_t known = alike.first.size();
+    for (const auto& [pattern, audience] : alike.second) {
+      if (glob_matches(pattern.substr(known), channel.substr(known))) sent += send_to(*audience, {"pmessage", pattern, channel, message});
+    }
+  });
   return sent;
 }
 

@@ -1,5 +1,7 @@
 #include "winnow/engine/tracking.h"
 
+#include "winnow/base/prefixes.h"
+
 namespace winnow {
 namespace {
 
@@ -26,9 +28,11 @@ void Tracking::enable(Client& client, TrackingOptions options) {
 void Tracking::forget(Client& client) {
   if (client.tracking == nullptr) return;
   for (const std::string& prefix : client.tracking->prefixes) {
-    std::vector<Client*>& audience = broadcasts_[prefix].audience;
-    std::erase(audience, &client);
-    if (audience.empty()) broadcasts_.erase(prefix);
+    Broadcast& broadcast = broadcasts_[prefix];
+    std::erase(broadcast.audience, &client);
+    if (!broadcast.audience.empty()) continue;
+    std::erase(with_news_, &broadcast);
+    broadcasts_.erase(prefix);
   }
   client.tracking.reset();
   if (--client_count_ == 0) readers_.reset();
@@ -60,12 +64,13 @@ void Tracking::remember(const Client& reader, std::string_view key) {
 
 void Tracking::key_changed(std::string_view key, const Client* writer) {
   const std::int64_t writer_id = writer == nullptr ? 0 : writer->id;
-  for (auto& [prefix, broadcast] : broadcasts_) {
-    if (!key.starts_with(prefix)) continue;
+  for_each_prefix_of(key, broadcasts_, [&](auto& entry) {
+    Broadcast& broadcast = entry.second;
+    if (broadcast.changed.empty()) with_news_.push_back(&broadcast);
     std::int64_t& only_writer = broadcast.changed.try_emplace(std::string(key), writer_id).first->second;
     if (only_writer != writer_id) only_writer = 0;
     has_news_ = true;
-  }
+  });
   if (readers_ == nullptr) return;
   if (const Table::Place place = readers_->table.find(key); place.found) invalidate(place, writer);
 }
@@ -98,16 +103,17 @@ void Tracking::send_saved_news() {
     readers_.reset();
   }
   std::vector<std::string_view> keys;
-  for (auto& [prefix, broadcast] : broadcasts_) {
-    for (Client* client : broadcast.audience) {
+  for (Broadcast* broadcast : with_news_) {
+    for (Client* client : broadcast->audience) {
       keys.clear();
-      for (const auto& [key, only_writer] : broadcast.changed) {
+      for (const auto& [key, only_writer] : broadcast->changed) {
         if (only_writer != client->id || !client->tracking->ignores_own_writes) keys.emplace_back(key);
       }
       if (!keys.empty()) tell(*client, keys);
     }
-    broadcast.changed.clear();
+    broadcast->changed.clear();
   }
+  with_news_.clear();
 }
 
 void Tracking::tell(Client& client, std::span<const std::string_view> keys) {

@@ -8,23 +8,18 @@ bool Watches::is_live(const Database& database, std::string_view key) const {
 }
 
 void Watches::add(Client& client, std::string_view key) {
-  std::vector<Watcher>& watchers = watchers_.get_or_add(key);
-  const auto is_same = [&](const Watcher& other) {
-    return other.client == &client && other.database == client.database;
-  };
-  if (std::ranges::any_of(watchers, is_same)) return;
-  const Database& database = keyspace_.database(client.database);
-  const bool exists = is_live(database, key);
-  watchers.push_back({&client, client.database, !exists});
-  client.watched.push_back({std::string(key), client.database, exists});
+  if (client.watch_failed) return;
+  const bool exists = is_live(keyspace_.database(client.database), key);
+  if (watchers_.get_or_add(key).try_emplace({client.database, &client}, !exists).second)
+    client.watched.push_back({std::string(key), client.database, exists});
 }
 
 void Watches::forget(Client& client) {
   for (const WatchedKey& key : std::exchange(client.watched, {})) {
-    std::vector<Watcher>& watchers = *watchers_.get(key.name);
-    std::erase_if(watchers,
-                  [&](const Watcher& other) { return other.client == &client && other.database == key.database; });
-    if (watchers.empty()) watchers_.remove(key.name);
+    const auto watchers = watchers_.find(key.name);
+    if (watchers == watchers_.end()) continue;
+    watchers->second.erase({key.database, &client});
+    if (watchers->second.empty()) watchers_.erase(watchers);
   }
   client.watch_failed = false;
 }
@@ -36,11 +31,14 @@ bool Watches::still_hold(const Client& client) const {
 }
 
 void Watches::key_changed(int database, std::string_view key, bool by_expiry) {
-  const std::vector<Watcher>* watchers = watchers_.get(key);
+  Watchers* watchers = watchers_.get(key);
   if (watchers == nullptr) return;
-  for (const Watcher& watcher : *watchers) {
-    if (watcher.database == database && !(by_expiry && watcher.was_overdue)) watcher.client->watch_failed = true;
-  }
+  std::erase_if(*watchers, [&](const auto& watcher) {
+    const auto [own_database, client] = watcher.first;
+    const bool fails = own_database == database && !(by_expiry && watcher.second);
+    client->watch_failed |= fails;
+    return fails;
+  });
 }
 
 void Watches::before_replacing(const Database& database, const Database* other) {

@@ -56,11 +56,16 @@ Status restore_value(std::string_view payload, std::size_t longest_string, const
 
 std::string dump_libraries(const std::vector<std::string_view>& sources) {
   RdbWriter out;
-  for (const std::string_view source : sources) {
-    out.type(RdbType::Library);
-    out.string(source);
-  }
+  out.libraries(sources);
   return seal_payload(std::string(out.bytes()), kCommonRdbVersion);
+}
+
+std::string libraries_as_file(const std::vector<std::string_view>& sources) {
+  RdbWriter out;
+  out.header(kCommonRdbVersion);
+  out.libraries(sources);
+  out.type(RdbType::End);
+  return std::string(out.bytes()).append(bytes_of(rdb_checksum(out.bytes())));
 }
 
 Result<std::vector<std::string>> restore_libraries(std::string_view payload, std::size_t longest_string) {

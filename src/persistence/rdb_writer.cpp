@@ -45,4 +45,16 @@ std::uint64_t rdb_checksum(std::string_view bytes, std::uint64_t so_far) {
   return ~crc64_jones_refl(~so_far, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
 }
 
+void RdbWriter::header(std::uint16_t version) {
+  raw(version < kFirstValkeyRdbVersion ? fmt::format("{}{:04}", kRedisMagic, version) : fmt::format("{}{:03}", kValkeyMagic, version));
+  aux_field("winnow-ver", WINNOW_VERSION);
+}
+
+void RdbWriter::libraries(const std::vector<std::string_view>& sources) {
+  for (const std::string_view source : sources) {
+    type(RdbType::Library);
+    string(source);
+  }
+}
+
 }  // namespace winnow

@@ -33,19 +33,13 @@ void Snapshot::begin(Order order) {
 
 void Snapshot::write_header(const Order& order) {
   const bool has_field_ttls = std::ranges::any_of(unwalked_, &Database::expiring_hash_count);
-  const std::uint16_t version = rdb_version_for(has_field_ttls, order.dialect);
   RdbWriter& out = main_.out;
-  out.raw(version < kFirstValkeyRdbVersion ? fmt::format("{}{:04}", kRedisMagic, version)
-                                           : fmt::format("{}{:03}", kValkeyMagic, version));
-  out.aux_field("winnow-ver", WINNOW_VERSION);
+  out.header(rdb_version_for(has_field_ttls, order.dialect));
   out.aux_field("ctime", IntegerText(cache_.keyspace.time().unix_nanos() / kSecond).view());
   file_->put(out);
   file_->put_from_worker(order.add_aux_fields);
 
-  for (const std::string_view source : libraries()) {
-    out.type(RdbType::Library);
-    out.string(source);
-  }
+  out.libraries(libraries());
 }
 
 void Snapshot::abandon() {

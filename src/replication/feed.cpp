@@ -1,6 +1,7 @@
 #include "winnow/replication/feed.h"
 
 #include "winnow/base/log.h"
+#include "winnow/persistence/payload.h"
 
 namespace winnow {
 namespace {
@@ -63,6 +64,12 @@ void Feed::take_acknowledgements() {
 }
 
 Steps Feed::run() {
+  if (facts_.wants_only_functions) {
+    const std::string file = libraries_as_file(engine_.persistence.snapshot.libraries());
+    link_.output.append(fmt::format("${}\r\n{}", file.size(), file));
+    while (!link_.output.empty()) co_yield {};
+    co_return;
+  }
   if (request_.offset && history_.can_continue(request_.id, *request_.offset)) {
     log::notice("The replica {} port {} goes on from offset {}", quote_word(facts_.host), facts_.port,
                 *request_.offset);

@@ -35,11 +35,8 @@ RequestParser::RequestParser(const ProtocolSettings& settings, bool authenticate
 
 RequestParser::Outcome RequestParser::parse(std::string_view& input, PartialRequest& partial) {
   if (input.empty()) return Outcome::Incomplete;
-  if (input[0] != '*') [[unlikely]]
-    return parse_inline(input);
-
   const std::size_t words_before = words_.views.size();
-  const Outcome outcome = parse_array(input, partial);
+  const Outcome outcome = input[0] == '*' ? parse_array(input, partial) : parse_inline(input);
   if (outcome != Outcome::Complete) words_.views.resize(words_before);
   return outcome;
 }
@@ -141,9 +138,12 @@ inline RequestParser::Outcome RequestParser::read_length(const char*& at, const 
   if (std::min(line_size, input.size()) > kMaxLine) return malformed("too big inline request");
   if (line_size == std::string_view::npos) return Outcome::Incomplete;
 
-  std::optional<std::vector<std::string>> words = split_words(input.substr(0, line_size));
-  if (!words) return malformed("unbalanced quotes in request");
-  for (std::string& word : *words) words_.views.emplace_back(words_.unquoted.emplace_back(std::move(word)));
+  std::string unquoted;
+  for (std::string_view line = input.substr(0, line_size); skip_spaces(line);) {
+    const std::optional<std::string_view> word = take_word(line, unquoted);
+    if (!word) return malformed("unbalanced quotes in request");
+    words_.views.push_back(word->data() == unquoted.data() ? std::string_view(words_.unquoted.emplace_back(unquoted)) : *word);
+  }
   input.remove_prefix(line_size + 1);
   return Outcome::Complete;
 }

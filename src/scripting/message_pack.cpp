@@ -43,8 +43,14 @@ class MessagePacker {
     const bool is_whole = std::abs(number) < 0x1p63 && std::trunc(number) == number;
     const bool fits_float = std::isinf(number) || (std::abs(number) < 0x1p127 && static_cast<float>(number) == number);
     if (is_whole) packer_.pack_int64(static_cast<std::int64_t>(number));
-    else if (fits_float) packer_.pack_float(static_cast<float>(number));
-    else packer_.pack_double(number);
+    else if (fits_float) pack_real('\xca', bytes_of(static_cast<float>(number)));
+    else pack_real('\xcb', bytes_of(number));
+  }
+
+  // The library would write 2^64 as an integer, which cannot hold it.
+  void pack_real(char marker, std::string_view little_endian) {
+    const std::string packed = marker + std::string(little_endian.rbegin(), little_endian.rend());
+    packer_.pack_bin_body(packed.data(), static_cast<std::uint32_t>(packed.size()));
   }
 
   void pack_table(int depth) {

@@ -66,6 +66,7 @@ Status prepare_process(Settings& settings) {
                  possible);
     max_clients = possible;
   }
+  return_large_buffers_to_the_kernel();
   // As in Redis, an operator's closed terminal or log pipe does not stop the server. Nor does a limit on file sizes.
   for (const int signal : {SIGHUP, SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
   return {};

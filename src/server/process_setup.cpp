@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <link.h>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -15,6 +16,7 @@
 #include <fstream>
 #include <span>
 
+#include "winnow/base/bytes.h"
 #include "winnow/base/files.h"
 #include "winnow/base/log.h"
 #include "winnow/base/text.h"
@@ -31,6 +33,12 @@ int make_room_for_clients(int clients) {
     if (::setrlimit(RLIMIT_NOFILE, &raised) == 0) limit = raised;
   }
   return static_cast<int>(std::clamp(limit.rlim_cur, kOwnFiles + 1, wanted) - kOwnFiles);
+}
+
+void return_large_buffers_to_the_kernel() {
+  constexpr int kLarge = 3 * kMiB;
+  ::mallopt(M_MMAP_THRESHOLD, kLarge);
+  ::mallopt(M_TRIM_THRESHOLD, 2 * kLarge);
 }
 
 Status enter_directory(std::string& path) {

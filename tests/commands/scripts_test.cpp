@@ -110,6 +110,11 @@ TEST_F(Scripts, AsJobQueuesWriteThemRunInsideATransaction) {
   )~");
 }
 
+TEST_F(Scripts, PackNumbersAtTheEndsOfTheIntegersWithoutLoss) {
+  for (const char* number : {"2^63", "2^64", "-2^63", "2^63 + 2048", "2^64 + 4096", "0.1"})
+    EXPECT_EQ(eval(fmt::format("return cmsgpack.unpack(cmsgpack.pack({0})) == {0}", number)), "1") << number;
+}
+
 TEST_F(Scripts, FromEvalAreForgottenButLoadedOnesStay) {
   const std::string kept = ask({"SCRIPT", "LOAD", "return 'kept'"}).bytes;
   for (int i = 0; i < 700; ++i) eval(fmt::format("return {}", i));

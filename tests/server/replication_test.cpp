@@ -146,6 +146,17 @@ TEST(Replicas, LogInOverTls) {
   EXPECT_EQ(stranger.ask(migrate).text(), "OK");
 }
 
+TEST(Replicas, RedisCliFetchesOnlyTheFunctions) {
+  Remote server(harness::winnow_program());
+  server.ask({"SET", "k", "v"});
+  server.ask({"FUNCTION", "LOAD", "#!lua name=l\nredis.register_function('f', function() return 7 end)"});
+  const harness::TemporaryFolder folder;
+  harness::output_of({"redis-cli", "-p", server.port(), "--functions-rdb", folder / "dump.rdb"});
+  Remote copy(harness::winnow_program(), {"--dir", folder.path()});
+  EXPECT_EQ(copy.ask({"FCALL", "f", "0"}).text(), "7");
+  EXPECT_EQ(copy.ask({"DBSIZE"}).text(), "0");
+}
+
 TEST(Replicas, RedisCliFetchesASnapshot) {
   Remote server(harness::winnow_program());
   server.ask(kMakeBigValues);

@@ -8,6 +8,7 @@
 #include "winnow/base/glob.h"
 #include "winnow/base/histogram.h"
 #include "winnow/base/numbers.h"
+#include "winnow/base/prefixes.h"
 #include "winnow/base/random.h"
 #include "winnow/base/scheduler.h"
 #include "winnow/base/text.h"
@@ -82,6 +83,27 @@ TEST(ByteBuffer, BehavesLikeAQueueWhileBorrowing) {
     buffer.give_back(spare);
     ASSERT_EQ(buffer.view(), model);
     ASSERT_EQ(buffer.capacity() == 0, model.empty());
+  }
+}
+
+TEST(Prefixes, AreThoseThatAPlainSearchFinds) {
+  Random random(3);
+  const auto word = [&] {
+    std::string text(random.below(6), 'a');
+    for (char& letter : text) letter = "ab\xff"[random.below(3)];
+    return text;
+  };
+  std::map<std::string, int, std::less<>> names;
+  for (int round = 0; round < 500; ++round) {
+    if (round % 5 == 0) names[word()];
+    const std::string text = word();
+    std::vector<std::string> found;
+    for_each_prefix_of(text, names, [&](const auto& entry) { found.insert(found.begin(), entry.first); });
+    std::vector<std::string> wanted;
+    for (const auto& [name, unused] : names) {
+      if (text.starts_with(name)) wanted.push_back(name);
+    }
+    ASSERT_EQ(found, wanted);
   }
 }
 

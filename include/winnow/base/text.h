@@ -41,6 +41,10 @@ std::string join(const Words& words, std::string_view separator) {
 // Splits an inline command or a line of configuration into words. Double quotes allow \n, \xHH and
 // the like; single quotes allow only \'. Fails if a quote is left open or runs into more text.
 std::optional<std::vector<std::string>> split_words(std::string_view line);
+// Its two steps. The first returns whether anything is left. The second gives a view of the line or, for a word with
+// quotes, of `unquoted`.
+bool skip_spaces(std::string_view& line);
+std::optional<std::string_view> take_word(std::string_view& line, std::string& unquoted);
 
 // One line of printable ASCII that split_words() reads back as exactly `word`.
 std::string quote_word(std::string_view word);

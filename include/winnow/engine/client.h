@@ -90,6 +90,7 @@ struct ReplicaFacts {
   bool takes_end_mark = false;
   bool takes_new_id = false;
   bool wants_only_snapshot = false;
+  bool wants_only_functions = false;
 };
 
 // Everything that the server knows about one connection.

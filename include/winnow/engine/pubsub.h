@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "winnow/engine/name_map.h"
 #include "winnow/engine/pushes.h"
 
@@ -28,6 +30,8 @@ class PubSub : Pinned {
 
   Pushes& pushes_;
   std::array<Audiences, 3> audiences_;
+  // Each pattern's audience, under the pattern's literal start.
+  std::map<std::string, std::map<std::string_view, const std::vector<Client*>*>, std::less<>> patterns_by_start_;
   std::size_t subscribers_ = 0;
 };
 

@@ -74,6 +74,7 @@ class Tracking final : public Job {
   Pushes& pushes_;
   std::unique_ptr<Readers> readers_;
   std::map<std::string, Broadcast, std::less<>> broadcasts_;  // By prefix.
+  std::vector<Broadcast*> with_news_;
   std::size_t client_count_ = 0;
   bool has_news_ = false;
   bool everything_changed_ = false;

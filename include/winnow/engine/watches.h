@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "winnow/engine/client.h"
 #include "winnow/engine/name_map.h"
 #include "winnow/keyspace/keyspace.h"
@@ -22,16 +24,14 @@ class Watches : Pinned {
   std::size_t key_count() const { return watchers_.size(); }
 
  private:
-  struct Watcher {
-    Client* client;
-    int database;
-    bool was_overdue;  // So its removal is no change.
-  };
+  // For each database and client, whether the key was overdue already, so that its removal is no change. A watcher
+  // that has been told is dropped.
+  using Watchers = std::map<std::pair<int, Client*>, bool>;
 
   bool is_live(const Database& database, std::string_view key) const;
 
   const Keyspace& keyspace_;
-  NameMap<std::vector<Watcher>> watchers_;
+  NameMap<Watchers> watchers_;
 };
 
 }  // namespace winnow

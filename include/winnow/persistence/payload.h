@@ -21,5 +21,7 @@ Status restore_value(std::string_view payload, std::size_t longest_string, const
 // For FUNCTION DUMP and FUNCTION RESTORE: the source code of each library.
 std::string dump_libraries(const std::vector<std::string_view>& sources);
 Result<std::vector<std::string>> restore_libraries(std::string_view payload, std::size_t longest_string);
+// The same as a whole RDB file, for redis-cli --functions-rdb.
+std::string libraries_as_file(const std::vector<std::string_view>& sources);
 
 }  // namespace winnow

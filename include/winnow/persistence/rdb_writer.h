@@ -48,6 +48,8 @@ class RdbWriter {
     raw(text);
   }
 
+  void header(std::uint16_t version);
+  void libraries(const std::vector<std::string_view>& sources);
   void aux_field(std::string_view name, std::string_view value) {
     type(RdbType::AuxField);
     string(name);

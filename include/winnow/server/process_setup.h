@@ -14,6 +14,9 @@ namespace winnow {
 // Raises the limit on open files as far as needed or possible. Returns how many of `clients` it then allows.
 int make_room_for_clients(int clients);
 
+// glibc would otherwise come to keep freed buffers of up to 32 MB resident, long after their clients have gone.
+void return_large_buffers_to_the_kernel();
+
 // Changes the working directory, and makes `path` absolute.
 Status enter_directory(std::string& path);
 
