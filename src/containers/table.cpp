@@ -21,11 +21,11 @@ Table::~Table() {
   }
 }
 
-void Table::reset(std::size_t buckets) {
+void Table::reset() {
   only_page_ = &only_bucket_;
   pages_ = &only_page_;
   slots_ = page_capacity_ = 1;
-  buckets_ = buckets;
+  buckets_ = 1;
   mask_ = 0;
 }
 
@@ -61,7 +61,7 @@ void Table::erase(const Place& place) {
   if (size_ == 0) {
     while (discard_some()) {
     }
-    reset(1);
+    reset();
   }
   for (int merges = 0; merges < 3 && buckets_ > 1 && !needs_more_than(buckets_ / 2, size_, record_bytes_); ++merges) {
     if (!merge_bucket()) break;

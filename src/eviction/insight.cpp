@@ -12,8 +12,8 @@ constexpr std::uint64_t kBusyRequestsPerSecond = 300'000;
 constexpr std::uint64_t kKeySamplesPerSecond = 50'000;
 constexpr std::uint64_t kRequestSamplesPerSecond = 20'000;
 // Of the real cache's keys, and of all that the miniatures hold.
-constexpr std::size_t kMostSampledKeys = 3400;
-constexpr std::size_t kMostSimulatedKeys = 16'000;
+constexpr std::size_t kMostSampledKeys = 4000;
+constexpr std::size_t kMostSimulatedKeys = 18'000;
 
 constexpr unsigned kFirstSampleBit = 32;
 constexpr unsigned kMostThinning = 28;

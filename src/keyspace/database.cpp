@@ -9,7 +9,11 @@ Database::Database(int index, const ValueContext& context, const EntryTraits& tr
       heap_(context.heap),
       index_(index),
       account_(context.heap),
-      expiring_hashes_(account_, context) {}
+      context_(context) {}
+
+Database::~Database() {
+  if (expiring_hashes_ != nullptr) account_.destroy(expiring_hashes_);
+}
 
 void Database::prefetch_buckets(std::span<const Key> keys, bool for_writing) const {
   for (const Key& key : keys) keys_.prefetch_bucket(key.hash);
@@ -114,21 +118,25 @@ bool Database::follow_move(HashCode hash, const void* from, const Entry* to) {
 }
 
 bool Database::drain_some(std::vector<void*>& entries) {
-  return keys_.drain_some(entries) || expires_.discard_some() || expiring_hashes_.discard_some();
+  return keys_.drain_some(entries) || expires_.discard_some() ||
+         (expiring_hashes_ != nullptr && expiring_hashes_->discard_some());
 }
 
 void Database::set_field_deadline(std::string_view name, Millis deadline) {
-  if (deadline == kNoDeadline) expiring_hashes_.erase(name);
-  else expiring_hashes_.set({name, static_cast<double>(deadline)});
-  if (expiring_hashes_.empty()) {
+  if (expiring_hashes_ == nullptr) expiring_hashes_ = account_.make<ScoredSet>(account_, context_);
+  if (deadline == kNoDeadline) expiring_hashes_->erase(name);
+  else expiring_hashes_->set({name, static_cast<double>(deadline)});
+  if (expiring_hashes_->empty()) {
     earliest_field_deadline_ = std::numeric_limits<Millis>::max();
+    account_.destroy(std::exchange(expiring_hashes_, nullptr));
   } else {
-    earliest_field_deadline_ = static_cast<Millis>(expiring_hashes_.front().score);
+    earliest_field_deadline_ = static_cast<Millis>(expiring_hashes_->front().score);
   }
 }
 
 void Database::lower_field_deadline(std::string_view name, Millis deadline) {
-  const std::optional<ScoredSet::Found> listed = expiring_hashes_.find(name);
+  const std::optional<ScoredSet::Found> listed =
+      expiring_hashes_ == nullptr ? std::nullopt : expiring_hashes_->find(name);
   if (!listed || static_cast<double>(deadline) < listed->score) set_field_deadline(name, deadline);
 }
 

@@ -243,6 +243,18 @@ TEST_F(Collections, CompactionClosesTheHolesThatBigValuesLeave) {
   EXPECT_EQ(ask({"HVALS", "h190"}).strings(), std::vector(300, std::string(100, 'v')));
 }
 
+TEST_F(Collections, CompactionMovesTheListOfHashesWithTtlsToo) {
+  const std::string name(30, 'h');
+  ask({"HSETEX", name, "PX", "5000", "FIELDS", "1", "f", "v"});
+  // Blocks of every small size come to lie beside that list's, and most of them go again.
+  run(R"x(EVAL "for i = 1, 6000 do redis.call('XADD', i, '1-1', 'f', ('x'):rep(i % 40)) end" 0)x");
+  run(R"x(EVAL "for i = 1, 6000 do if i < 4000 or i % 3 > 0 then redis.call('DEL', i) end end" 0)x");
+  run("MEMORY PURGE");
+  EXPECT_GT(info_number("compacted_spans"), 0);
+  wait(6000);
+  EXPECT_EQ(count_keys("h*"), 0);
+}
+
 TEST_F(Collections, ExtremeArgumentsLeaveOneReplyEachAndLeakNothing) {
   ASSERT_EQ(run("CONFIG SET maxmemory 8mb proto-max-bulk-len 1mb"), "OK");
   for (const char* group : {"string", "list", "hash", "set", "sorted-set", "stream", "bitmap", "hyperloglog", "geo"}) {

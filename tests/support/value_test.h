@@ -11,7 +11,18 @@ namespace winnow::test {
 // A heap for containers and values, which must be empty again when the test ends.
 class ValueTest : public testing::Test {
  protected:
-  void TearDown() override { EXPECT_EQ(heap.used(), Heap::used_when_empty()); }
+  void TearDown() override {
+    containers_.clear();
+    EXPECT_EQ(heap.used(), Heap::used_when_empty());
+  }
+
+  // In the heap, where compaction can find it.
+  template <typename Container, typename... Arguments>
+  Container& make(const Arguments&... arguments) {
+    Container* made = owner_.make<Container>(account, arguments...);
+    containers_.emplace_back(made, [this](Container* container) { owner_.destroy(container); });
+    return *made;
+  }
 
   // Mostly short, but of every length that is stored differently.
   std::string random_text() {
@@ -31,6 +42,10 @@ class ValueTest : public testing::Test {
   ValueSettings settings;
   ValueContext context{heap, hasher, random, settings};
   Account account{heap};
+
+ private:
+  Account owner_{heap};
+  std::vector<std::shared_ptr<void>> containers_;
 };
 
 }  // namespace winnow::test

@@ -23,7 +23,7 @@ class TableTest : public ValueTest {
 };
 
 TEST_F(TableTest, AgreesWithAMapAsItGrowsShrinksAndIsCompacted) {
-  Table table(account, hasher, random.next());
+  Table& table = make<Table>(hasher, random.next());
   std::map<std::string, std::string> model;
   for (const std::uint64_t percent_puts : {90U, 50U, 3U, 80U, 20U}) {
     for (int i = 0; i < 30'000; ++i) {
@@ -39,12 +39,12 @@ TEST_F(TableTest, AgreesWithAMapAsItGrowsShrinksAndIsCompacted) {
     std::map<std::string, std::string> listed;
     table.for_each([&](const Record& record) { listed.emplace(record.first, record.second); });
     ASSERT_TRUE(listed == model && table.size() == model.size());
-    ASSERT_EQ(account.bytes(), heap.used() - Heap::used_when_empty());
+    ASSERT_EQ(account.bytes() + Heap::fixed_block_size(sizeof table), heap.used() - Heap::used_when_empty());
   }
 }
 
 TEST_F(TableTest, AScanMeetsEachLastingRecordOnceWhileTheTableChanges) {
-  Table table(account, hasher, random.next());
+  Table& table = make<Table>(hasher, random.next());
   fill(table, 2000);
   std::multiset<std::string> seen;
   std::uint64_t cursor = 0;
@@ -60,7 +60,7 @@ TEST_F(TableTest, AScanMeetsEachLastingRecordOnceWhileTheTableChanges) {
 }
 
 TEST_F(TableTest, ErasingInScanOrderCrowdsNoBucket) {
-  Table table(account, hasher, random.next());
+  Table& table = make<Table>(hasher, random.next());
   fill(table, 50'000);
   for (const std::string& name : in_scan_order(table)) {
     const Table::Place place = table.find(name);
@@ -72,7 +72,7 @@ TEST_F(TableTest, ErasingInScanOrderCrowdsNoBucket) {
 }
 
 TEST_F(TableTest, AddingBackInScanOrderOverflowsNoBucket) {
-  Table table(account, hasher, random.next());
+  Table& table = make<Table>(hasher, random.next());
   fill(table, 50'000);
   const std::vector<std::string> names = in_scan_order(table);
   for (int i = 0; i < 50'000; ++i) table.erase(table.find(std::to_string(i)));
@@ -81,7 +81,7 @@ TEST_F(TableTest, AddingBackInScanOrderOverflowsNoBucket) {
 }
 
 TEST_F(TableTest, RandomRecordsAreEvenlyDrawn) {
-  Table table(account, hasher, random.next());
+  Table& table = make<Table>(hasher, random.next());
   fill(table, 300);
   std::map<std::string_view, int> draws;
   for (int i = 0; i < 150'000; ++i) ++draws[table.random_place(random).record().first];

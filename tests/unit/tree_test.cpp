@@ -14,7 +14,7 @@ using TreeTest = ValueTest;
 
 TEST_F(TreeTest, AgreesWithADequeUnderEditsAnywhere) {
   constexpr Tree::Traits kSmallLeaves{64, nullptr};
-  Tree tree(account, kSmallLeaves);
+  Tree& tree = make<Tree>(kSmallLeaves);
   std::deque<std::string> model;
   const auto somewhere = [&](std::size_t last) {
     return random.one_in(3) ? 0 : random.one_in(2) ? last : random.below(last + 1);
@@ -47,14 +47,14 @@ TEST_F(TreeTest, AgreesWithADequeUnderEditsAnywhere) {
 
 TEST_F(TreeTest, GrowthAtEitherEndLeavesFullLeaves) {
   constexpr Tree::Traits kRoomyLeaves{1024, nullptr};
-  Tree tree(account, kRoomyLeaves);
+  Tree& tree = make<Tree>(kRoomyLeaves);
   for (int i = 0; i < 64'000; ++i) tree.insert(i % 2 == 0 ? 0 : tree.size(), {"item"});
   EXPECT_LE(tree.leaf_count(), 64'000 / 32 + 2);
   EXPECT_LE(tree.node_count(), tree.leaf_count() / 28);
 }
 
 TEST_F(TreeTest, AScoredSetAgreesWithAModelThroughTiesAndLongCommonPrefixes) {
-  ScoredSet set(account, context);
+  ScoredSet& set = make<ScoredSet>(context);
   std::map<std::string, double> scores;
   std::set<std::pair<double, std::string>> order;
 
@@ -97,7 +97,7 @@ TEST_F(TreeTest, AScoredSetTellsApartMembersWhoseHashesCollide) {
     if (!is_new) twins = {earlier->second, member};
   }
 
-  ScoredSet set(account, context);
+  ScoredSet& set = make<ScoredSet>(context);
   for (int i = 0; i < 300; ++i) set.insert({fmt::format("other{}", i), static_cast<double>(i)});
   set.insert({twins.first, 0});
   EXPECT_FALSE(set.find(twins.second));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "winnow/engine/engine.h"
@@ -12,9 +14,15 @@ class InfoText {
 
   template <typename T>
   void field(std::string_view name, const T& value) {
-    std::string line = fmt::format("{}:{}", name, value);
-    std::ranges::replace_if(line, [](char c) { return c == '\r' || c == '\n'; }, ' ');
-    text_ += line + "\r\n";
+    text_.append(name).push_back(':');
+    if constexpr (std::integral<T>) {
+      text_ += fmt::format_int(value).c_str();
+    } else {
+      const auto start = std::ssize(text_);
+      fmt::format_to(std::back_inserter(text_), "{}", value);
+      std::replace_if(text_.begin() + start, text_.end(), [](char c) { return c == '\r' || c == '\n'; }, ' ');
+    }
+    text_ += "\r\n";
   }
   void flag(std::string_view name, bool value) { field(name, value ? 1 : 0); }
   void decimal(std::string_view name, double value) { field(name, fmt::format("{:.2f}", value)); }

@@ -74,8 +74,6 @@ class Table : Pinned {
 
   // Frees some buckets. After the first call nothing else may be used. Returns false when all is gone.
   bool discard_some();
-  // Frees nothing, now or later. For a table whose whole heap is about to go.
-  void abandon() { reset(0); }
 
  private:
   using Hash = std::uint32_t;
@@ -89,7 +87,7 @@ class Table : Pinned {
   RunSlot& bucket_for(Hash hash) const { return bucket_at(index_of(hash)); }
   static Hash reversed(Hash bits);
 
-  void reset(std::size_t buckets);
+  void reset();
   void relieve(Hash hash);
   void split_bucket();
   bool merge_bucket();

@@ -43,13 +43,12 @@ class Tracking final : public Job {
  private:
   // Each key with the ids of the clients that read it. It has its own heap, so it pushes no data out.
   struct Readers {
-    explicit Readers(const ValueContext& context) : table(account, context.hasher, context.salts.next()) {}
-    // The heap goes all at once.
-    ~Readers() { table.abandon(); }
+    explicit Readers(const ValueContext& context)
+        : table(*account.make<Table>(account, context.hasher, context.salts.next())) {}
 
     Heap heap;
     Account account{heap};
-    Table table;
+    Table& table;  // It goes with the heap, all at once.
     std::size_t items = 0;
   };
 

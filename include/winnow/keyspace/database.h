@@ -45,6 +45,8 @@ class Database : Pinned {
   // Only LazyFree can free the entries.
   Database(int index, const ValueContext& context, const EntryTraits& traits);
 
+  ~Database();
+
   int index() const { return index_; }
   // What it was when the latest snapshot began.
   int index_in_snapshot() const { return index_in_snapshot_; }
@@ -83,8 +85,8 @@ class Database : Pinned {
 
   // Each hash with field TTLs is listed under a time before which none of them is due.
   bool has_fields_due(Millis now) const { return earliest_field_deadline_ < now; }
-  std::size_t expiring_hash_count() const { return expiring_hashes_.size(); }
-  std::string_view first_expiring_hash() const { return expiring_hashes_.front().member; }
+  std::size_t expiring_hash_count() const { return expiring_hashes_ == nullptr ? 0 : expiring_hashes_->size(); }
+  std::string_view first_expiring_hash() const { return expiring_hashes_->front().member; }
   std::size_t table_bytes() const {
     return keys_.bytes() + expires_.bytes() + account_.bytes() + (subset_ == nullptr ? 0 : subset_->entries().bytes());
   }
@@ -128,7 +130,8 @@ class Database : Pinned {
   int index_;
   int index_in_snapshot_ = 0;
   Account account_;
-  ScoredSet expiring_hashes_;
+  const ValueContext& context_;
+  ScoredSet* expiring_hashes_ = nullptr;  // Null while empty. It holds blocks, so it has to lie in the heap.
 };
 
 }  // namespace winnow

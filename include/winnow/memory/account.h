@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include <memory>
 
 #include "winnow/memory/heap.h"
@@ -52,6 +53,7 @@ class Account : Pinned {
   }
   void set_holder(Slot slot, const Slot* holder) const {
     const BlockRef ref = heap_.ref_of(holder);
+    assert(ref < heap_.pages().capacity() / kBlockAlignment && "a container must lie in the heap of its blocks");
     std::memcpy(block_of(heap_, slot), &ref, kHeaderSize);
   }
   char* contents(Slot slot) const { return contents(heap_, slot); }
