@@ -132,58 +132,15 @@ constexpr Command kBitPos{
     .summary = "Finds the first bit that is 0, or 1.",
 };
 
-// A shorter source counts as padded with zeros.
-template <typename Combine>
-void combine_into(std::span<char> result, std::span<const std::string_view> sources, Combine combine) {
-  for (const std::string_view source : sources) {
-    const auto rest = std::transform(source.begin(), source.end(), result.begin(), result.begin(),
-                                     [&](char byte, char so_far) { return static_cast<char>(combine(so_far, byte)); });
-    std::transform(rest, result.end(), rest, [&](char so_far) { return static_cast<char>(combine(so_far, char{0})); });
-  }
-}
-
-char bits_set_once(std::span<const std::string_view> sources, std::size_t at) {
-  int ever = 0;
-  int again = 0;
-  for (const std::string_view source : sources) {
-    const int bits = at < source.size() ? static_cast<unsigned char>(source[at]) : 0;
-    again |= ever & bits;
-    ever |= bits;
-  }
-  return static_cast<char>(ever & ~again);
-}
-
-// The result starts as zeros.
-void apply_bit_operation(std::string_view name, std::span<char> result, std::span<const std::string_view> sources) {
-  const std::span first = sources.first(1);
-  const std::span others = sources.subspan(1);
-  if (name == "not") {
-    combine_into(result, first, [](char /*zero*/, char byte) { return ~byte; });
-  } else if (name == "and") {
-    combine_into(result, first, std::bit_or());
-    combine_into(result, others, std::bit_and());
-  } else if (name == "or") {
-    combine_into(result, sources, std::bit_or());
-  } else if (name == "xor") {
-    combine_into(result, sources, std::bit_xor());
-  } else if (name == "one") {
-    for (std::size_t at = 0; at < result.size(); ++at) result[at] = bits_set_once(sources, at);
-  } else {
-    combine_into(result, others, std::bit_or());
-    if (name == "diff") combine_into(result, first, [](char in_others, char byte) { return byte & ~in_others; });
-    else if (name == "diff1") combine_into(result, first, [](char in_others, char byte) { return in_others & ~byte; });
-    else combine_into(result, first, std::bit_and());
-  }
-}
-
 Status bitop(Call& call) {
-  const std::string name = lowercase(call.arg(1));
-  const bool compares_first = name == "diff" || name == "diff1" || name == "andor";
-  if (!compares_first && name != "and" && name != "or" && name != "xor" && name != "not" && name != "one")
-    return errors::kSyntax;
-  if (compares_first && call.arg_count() < 5)
-    return fail("ERR BITOP {} must be called with at least two source keys.", uppercase(name));
-  if (name == "not" && call.arg_count() != 4)
+  // In the order of BitOperation.
+  constexpr std::string_view kNames[] = {"AND", "OR", "XOR", "NOT", "ONE", "DIFF", "DIFF1", "ANDOR"};
+  const auto* name = std::ranges::find(kNames, uppercase(call.arg(1)));
+  if (name == std::end(kNames)) return errors::kSyntax;
+  const auto operation = static_cast<BitOperation>(name - kNames);
+  if (operation >= BitOperation::OnlyFirst && call.arg_count() < 5)
+    return fail("ERR BITOP {} must be called with at least two source keys.", *name);
+  if (operation == BitOperation::Not && call.arg_count() != 4)
     return ErrorText{"ERR BITOP NOT must be called with a single source key."};
   std::vector<std::string_view> sources;
   std::size_t size = 0;
@@ -194,11 +151,11 @@ Status bitop(Call& call) {
   }
 
   DetachedValue result(call.keyspace().context());
-  if (size > 0) apply_bit_operation(name, {result.edit<String>().bytes(size), size}, sources);
+  if (size > 0) combine_bits(operation, sources, {result.edit<String>().bytes(size), size});
   WriteKey key = call.write(call.key(call.arg(2)));
   if (size > 0) key.assign(result, events::kSet);
   else if (key.exists()) key.erase(events::kDel);
-  if (compares_first || name == "one") restate_string(call, key);
+  if (operation > BitOperation::Not) restate_string(call, key);
   return call.reply().integer(size);
 }
 

@@ -24,11 +24,15 @@ Status config_get(Call& call) {
   // By the name in lower case, to drop repeats. A name given in full comes back as it was typed.
   std::map<std::string, std::pair<std::string_view, const Setting*>> found;
   for (const std::string_view wanted : call.args_from(2)) {
-    const std::string pattern = lowercase(wanted);
+    std::string pattern = lowercase(wanted);
+    if (!is_glob(wanted)) {
+      if (const Setting* setting = find_runtime_setting(wanted)) found.try_emplace(std::move(pattern), wanted, setting);
+      continue;
+    }
     for (const Setting& setting : all_settings()) {
       for (const std::string_view name : {setting.name, setting.alias}) {
         if (name.empty() || has(setting.traits, Trait::FileOnly) || !glob_matches(pattern, name)) continue;
-        found.try_emplace(std::string(name), is_glob(wanted) ? name : wanted, &setting);
+        found.try_emplace(std::string(name), name, &setting);
       }
     }
   }

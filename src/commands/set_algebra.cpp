@@ -9,23 +9,34 @@
 namespace winnow {
 namespace {
 
-using Sets = std::vector<SetView>;
+struct StoredSet : SetView {
+  explicit StoredSet(Value own) : SetView(own), value(own) {}
+  Value value;
+};
+using Sets = std::vector<StoredSet>;
 
 Result<Sets> read_sets(const Call& call, Words names) {
   Sets sets;
   for (const std::string_view name : names) {
-    Result<SetView> set = call.view<Set>(name);
-    if (!set) return set.error();
-    sets.push_back(*set);
+    const Entry* entry = call.read(call.key(name));
+    if (entry != nullptr && entry->type() != Type::Set) return errors::kWrongType;
+    sets.emplace_back(entry == nullptr ? Value() : entry->value());
   }
   return sets;
+}
+
+// Calls visit(member) for each of the first set, until it returns false. It is to be looked up in the second.
+template <typename Visit>
+void walk_first(const Sets& sets, Visit visit) {
+  const auto walk = [&](auto take) { sets[0].visit_while([&](std::string_view member) { return take(Scored{member}); }); };
+  walk_looking_ahead(sets.size() > 1 ? sets[1].value : Value(), walk, [&](const Scored& item) { return visit(item.member); });
 }
 
 // Calls visit(member) for each that all sets have, until it returns false.
 template <typename Visit>
 void intersect(Sets& sets, Visit visit) {
   std::ranges::sort(sets, {}, &SetView::size);
-  sets[0].visit_while([&](std::string_view member) {
+  walk_first(sets, [&](std::string_view member) {
     const auto has_it = [&](const SetView& other) { return other.contains(member); };
     return !std::all_of(sets.begin() + 1, sets.end(), has_it) || visit(member);
   });
@@ -41,9 +52,9 @@ void subtract(const Sets& sets, Set& result) {
       other.for_each([&](std::string_view member) { result.erase(member); });
     return;
   }
-  sets[0].for_each([&](std::string_view member) {
+  walk_first(sets, [&](std::string_view member) {
     const auto has_it = [&](const SetView& other) { return other.contains(member); };
-    if (std::none_of(sets.begin() + 1, sets.end(), has_it)) result.add(member);
+    return std::any_of(sets.begin() + 1, sets.end(), has_it) || result.add(member);
   });
 }
 

@@ -16,6 +16,7 @@ namespace {
 struct Operand {
   SortedSetView sorted;
   SetView plain;
+  Value value;
   double weight = 1;
 
   std::size_t size() const { return sorted.size() + plain.size(); }
@@ -49,6 +50,7 @@ class Combination {
       Operand& operand = operands_.emplace_back();
       const Entry* entry = call_.read(call_.key(name));
       if (entry == nullptr) continue;
+      operand.value = entry->value();
       if (entry->type() == Type::SortedSet) operand.sorted = SortedSet::view(entry->value());
       else if (entry->type() == Type::Set) operand.plain = Set::view(entry->value());
       else args.fail(errors::kWrongType);
@@ -71,7 +73,7 @@ class Combination {
   template <typename Visit>
   void intersect(Visit visit) {
     std::ranges::stable_sort(operands_, {}, &Operand::size);
-    operands_[0].visit_while([&](Scored item) {
+    walk_first([&](Scored item) {
       item.score = zero_if_nan(item.score * operands_[0].weight);
       for (const Operand& other : std::span(operands_).subspan(1)) {
         const std::optional<double> score = other.score_of(item.member);
@@ -92,6 +94,12 @@ class Combination {
   }
 
  private:
+  template <typename Visit>
+  void walk_first(Visit visit) const {
+    const auto walk = [&](auto take) { operands_[0].visit_while(take); };
+    walk_looking_ahead(operands_.size() > 1 ? operands_[1].value : Value(), walk, visit);
+  }
+
   double combined(double so_far, double score) const {
     if (aggregate_ == Aggregate::Sum) return zero_if_nan(so_far + score);
     return aggregate_ == Aggregate::Least ? std::min(so_far, score) : std::max(so_far, score);
@@ -129,7 +137,7 @@ class Combination {
       if (other.size() >= operands_[0].size()) larger.push_back(&other);
       else other.visit_while([&](const Scored& item) { return unwanted.get_or_add(item.member) = true; });
     }
-    operands_[0].visit_while([&](const Scored& item) {
+    walk_first([&](const Scored& item) {
       const auto has_it = [&](const Operand* other) { return other->score_of(item.member).has_value(); };
       return unwanted.get(item.member) != nullptr || std::ranges::any_of(larger, has_it) || keep(item);
     });
@@ -173,7 +181,7 @@ Status store_combination(Call& call) {
 
   DetachedValue result(call.keyspace().context());
   SortedSet set = result.edit<SortedSet>();
-  for (const Scored& item : combination.result()) set.insert(item);
+  for (const Scored& item : combination.result()) set.insert(item, Placement::Last);
   return store_result(call, call.arg(1), result, set.size(), {call.command().name, 'z'});
 }
 

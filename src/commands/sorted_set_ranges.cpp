@@ -176,7 +176,7 @@ Status zrangestore(Call& call) {
   DetachedValue result(call.keyspace().context());
   SortedSet copy = result.edit<SortedSet>();
   const IndexRange range = query.in(*source);
-  source->for_each(range, Direction::Forwards, [&](const Scored& item) { copy.insert(item); });
+  source->for_each(range, Direction::Forwards, [&](const Scored& item) { copy.insert(item, Placement::Last); });
   Status stored = store_result(call, call.arg(1), result, copy.size(), {"zrangestore", 'z'});
   if (query.by == By::Name) restate_by_rank(call, {"ZRANGESTORE", call.arg(1), call.arg(2)}, range);
   return stored;

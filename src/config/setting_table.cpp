@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <unordered_map>
 
 #include "winnow/base/text.h"
 
@@ -22,11 +23,14 @@ const std::vector<Setting>& all_settings() {
 }
 
 const Setting* find_setting(std::string_view name) {
-  if (name.empty()) return nullptr;
-  for (const Setting& setting : all_settings()) {
-    if (equals_ignoring_case(name, setting.name) || equals_ignoring_case(name, setting.alias)) return &setting;
-  }
-  return nullptr;
+  static const auto by_name = [] {
+    std::unordered_map<std::string_view, const Setting*> index;
+    for (const Setting& setting : all_settings()) index.insert({{setting.name, &setting}, {setting.alias, &setting}});
+    index.erase("");
+    return index;
+  }();
+  const auto found = by_name.find(lowercase(name));
+  return found == by_name.end() ? nullptr : found->second;
 }
 
 }  // namespace winnow

@@ -119,13 +119,16 @@ void Exchange::take_input(Client& client, ByteBuffer& spare) {
 
 void Exchange::execute(Client& client, ByteBuffer& spare_input) {
   client.output.borrow(spare_output_);
+  const bool was_running = client.state == Client::State::Running;
   client.progress = dispatcher_.run(client);
+  client.has_just_blocked = was_running && client.state == Client::State::Waiting;
   client.input.give_back(spare_input);
   if (client.output.size() >= ClientBudget::kLight) engine_.clients.enforce_output_limit(client);
 }
 
 void Exchange::finish_turn(Client& client) {
-  if (client.state != Client::State::Killed) send(client);
+  // Another of the clients that are being served may be about to end its wait, and then one write does for both replies.
+  if (!std::exchange(client.has_just_blocked, false) && client.state != Client::State::Killed) send(client);
   client.output.give_back(spare_output_);
   engine_.budget.count(client);
   if (is_finished(client)) remove(client);

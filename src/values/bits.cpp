@@ -1,5 +1,10 @@
 #include "winnow/values/bits.h"
 
+#include <array>
+#include <vector>
+
+#include "winnow/base/vectors.h"
+
 namespace winnow {
 namespace {
 
@@ -21,18 +26,86 @@ struct BitWindow {
   Uint128 bits = 0;
 };
 
-#ifdef __x86_64__
-[[gnu::target_clones("popcnt", "default")]]
-#endif
-std::size_t count_ones_in_words(const char* bytes, std::size_t words) {
+constexpr std::size_t kLineWords = kCacheLine / sizeof(std::uint64_t);
+
+WINNOW_VECTORIZED std::size_t count_ones_in_words(const char* bytes, std::size_t words) {
+  const auto ones_in = [&](std::size_t word) { return static_cast<std::size_t>(std::popcount(load<std::uint64_t>(bytes + 8 * word))); };
   std::size_t count = 0;
-#pragma GCC unroll 4
-  for (std::size_t i = 0; i < words; ++i)
-    count += static_cast<std::size_t>(__builtin_popcountll(load<std::uint64_t>(bytes + 8 * i)));
+  for (; words >= kLineWords; words -= kLineWords, bytes += kCacheLine) {
+    prefetch_further_on(bytes);
+    for (std::size_t word = 0; word < kLineWords; ++word) count += ones_in(word);
+  }
+  while (words > 0) count += ones_in(--words);
   return count;
 }
 
+// How many bytes at the start lie in whole cache lines' worth of that word.
+WINNOW_VECTORIZED std::size_t count_repeating(std::string_view bytes, std::uint64_t repeated) {
+  std::size_t at = 0;
+  for (; at + kCacheLine <= bytes.size(); at += kCacheLine) {
+    prefetch_further_on(bytes.data() + at);
+    std::uint64_t differences = 0;
+    for (std::size_t word = 0; word < kLineWords; ++word) differences |= load<std::uint64_t>(bytes.data() + at + 8 * word) ^ repeated;
+    if (differences != 0) break;
+  }
+  return at;
+}
+
+// Every operation is a way to fold each further source into two running words, and then to join those.
+template <typename Fold, typename Join>
+void combine_blocks(std::span<const std::string_view> sources, std::span<char> result, Fold fold, Join join) {
+  using Block = std::array<std::uint64_t, 4 * kLineWords>;
+  std::vector<std::string_view> rests(sources.begin(), sources.end());
+  const auto take_block = [](std::string_view& rest, auto use) {
+    const std::size_t size = std::min(rest.size(), sizeof(Block));
+    if (size == sizeof(Block)) [[likely]] {
+      for (std::size_t at = 0; at < size; at += kCacheLine) prefetch_further_on(rest.data() + at);
+      for (std::size_t word = 0; word < size / 8; ++word) use(word, load<std::uint64_t>(rest.data() + 8 * word));
+    } else {
+      Block padded{};
+      copy_bytes(reinterpret_cast<char*>(padded.data()), rest);
+      for (std::size_t word = 0; word < padded.size(); ++word) use(word, padded[word]);
+    }
+    rest.remove_prefix(size);
+  };
+
+  for (; !result.empty(); result = result.subspan(std::min(result.size(), sizeof(Block)))) {
+    Block first;
+    Block second{};
+    take_block(rests[0], [&](std::size_t word, std::uint64_t bits) { first[word] = bits; });
+    for (std::string_view& rest : std::span(rests).subspan(1))
+      take_block(rest, [&](std::size_t word, std::uint64_t bits) { fold(first[word], second[word], bits); });
+    for (std::size_t word = 0; word < first.size(); ++word) first[word] = join(first[word], second[word]);
+    if (result.size() >= sizeof first) store(result.data(), first);
+    else std::memcpy(result.data(), first.data(), result.size());
+  }
+}
+
+WINNOW_VECTORIZED void apply(BitOperation operation, std::span<const std::string_view> sources, std::span<char> result) {
+  using Word = std::uint64_t;
+  const auto combine = [&](auto fold, auto join) { combine_blocks(sources, result, fold, join); };
+  const auto intersect = [](Word& all, Word& /*unused*/, Word bits) { all &= bits; };
+  const auto toggle = [](Word& odd, Word& /*unused*/, Word bits) { odd ^= bits; };
+  const auto tally = [](Word& ever, Word& again, Word bits) { again |= std::exchange(ever, ever | bits) & bits; };
+  const auto unite_others = [](Word& /*first*/, Word& others, Word bits) { others |= bits; };
+  const auto without = [](Word kept, Word removed) { return kept & ~removed; };
+  switch (operation) {
+    case BitOperation::And: return combine(intersect, std::bit_or());
+    case BitOperation::Or: return combine(unite_others, std::bit_or());
+    case BitOperation::Xor: return combine(toggle, std::bit_or());
+    case BitOperation::Not: return combine(toggle, [](Word only, Word /*unused*/) { return ~only; });
+    case BitOperation::ExactlyOne: return combine(tally, without);
+    case BitOperation::OnlyFirst: return combine(unite_others, without);
+    case BitOperation::OnlyOthers: return combine(unite_others, [](Word first, Word others) { return others & ~first; });
+    case BitOperation::FirstAndOthers: return combine(unite_others, std::bit_and());
+  }
+}
+
 }  // namespace
+
+void combine_bits(BitOperation operation, std::span<const std::string_view> sources, std::span<char> result) {
+  apply(operation, sources, result);
+}
 
 std::uint64_t read_bits(std::string_view bytes, std::uint64_t offset, unsigned width) {
   const BitWindow window(bytes, offset, width);
@@ -58,7 +131,7 @@ std::size_t count_ones(std::string_view bytes, IndexRange range) {
 std::optional<std::size_t> find_bit(std::string_view bytes, IndexRange range, bool wanted) {
   const std::uint64_t unwanted = wanted ? 0 : ~std::uint64_t{0};
   for (std::size_t at = range.first; at < range.end();) {
-    while (at % 8 == 0 && at + 64 < range.end() && load<std::uint64_t>(bytes.data() + at / 8) == unwanted) at += 64;
+    if (at % 8 == 0) at += 8 * count_repeating(bytes.substr(at / 8, (range.end() - at - 1) / 8), unwanted);
     const auto width = static_cast<unsigned>(std::min(range.end() - at, 64 - at % 8));
     const std::uint64_t matches = (read_bits(bytes, at, width) ^ unwanted) << (64 - width);
     if (matches != 0) return at + static_cast<std::size_t>(std::countl_zero(matches));

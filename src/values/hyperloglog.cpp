@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "winnow/base/vectors.h"
+
 namespace winnow::hyperloglog {
 namespace {
 
@@ -44,6 +46,68 @@ unsigned dense_register(const char* sketch, std::size_t index) {
 void set_dense_register(char* sketch, std::size_t index, unsigned value) {
   const std::uint32_t group = dense_group(sketch, index) ^ (dense_register(sketch, index) ^ value) << (index % 4 * 6);
   std::memcpy(sketch + kHeaderSize + index / 4 * 3, &group, 3);
+}
+
+// Thirty-two registers: a byte each, or a group of four in each word.
+using RegisterBytes [[gnu::vector_size(32)]] = std::uint8_t;
+using RegisterGroups [[gnu::vector_size(32)]] = std::uint32_t;
+using HalfOfRegisters [[gnu::vector_size(16)]] = std::uint8_t;
+
+// Each half is read from four bytes early, so that the last stays inside the sketch.
+WINNOW_VECTORIZED void merge_dense(std::uint8_t* registers, const char* dense) {
+  for (const std::uint8_t* end = registers + kRegisters; registers < end; registers += 32, dense += 24) {
+    const auto low = load<HalfOfRegisters>(dense - 4);
+    const auto high = load<HalfOfRegisters>(dense + 8);
+    const auto groups = reinterpret_cast<RegisterGroups>(
+        __builtin_shufflevector(low, high, 4, 5, 6, 6, 7, 8, 9, 9, 10, 11, 12, 12, 13, 14, 15, 15, 20, 21, 22, 22, 23,
+                                24, 25, 25, 26, 27, 28, 28, 29, 30, 31, 31));
+    const RegisterGroups pairs = (groups & 0xfff) | (groups << 4 & 0xfff0000);
+    const auto values = reinterpret_cast<RegisterBytes>((pairs & 0x3f003f) | (pairs << 2 & 0x3f003f00));
+    RegisterBytes merged;
+    std::memcpy(&merged, registers, sizeof merged);
+    merged = merged > values ? merged : values;
+    std::memcpy(registers, &merged, sizeof merged);
+  }
+}
+
+// Writes four bytes too many.
+WINNOW_VECTORIZED void pack_dense(const std::uint8_t* registers, char* dense) {
+  for (const std::uint8_t* end = registers + kRegisters; registers < end; registers += 32, dense += 24) {
+    RegisterGroups values;
+    std::memcpy(&values, registers, sizeof values);
+    const RegisterGroups pairs = (values & 0x3f003f) | (values >> 2 & 0xfc00fc0);
+    const auto groups = reinterpret_cast<RegisterBytes>((pairs & 0xfff) | (pairs >> 4 & 0xfff000));
+    const RegisterBytes packed =
+        __builtin_shufflevector(groups, groups, 0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 15, 15, 15, 15, 16, 17, 18, 20,
+                                21, 22, 24, 25, 26, 28, 29, 30, 31, 31, 31, 31);
+    std::memcpy(dense, &packed, 16);
+    std::memcpy(dense + 12, reinterpret_cast<const char*>(&packed) + 16, 16);
+  }
+}
+
+struct Tally {
+  std::uint16_t empty = 0;
+  std::uint16_t full = 0;
+  std::uint64_t weight = 0;  // Of the others: each has 2 to the power of kRankBits less its value.
+};
+
+WINNOW_VECTORIZED Tally tally_of(const Registers& registers) {
+  Tally tally;
+  for (const std::uint8_t value : registers) {
+    tally.empty = static_cast<std::uint16_t>(tally.empty + (value == 0 ? 1 : 0));
+    tally.full = static_cast<std::uint16_t>(tally.full + (value == kRankBits + 1 ? 1 : 0));
+  }
+  using Words [[gnu::vector_size(32)]] = std::uint64_t;
+  const Words heaviest = Words{} + (std::uint64_t{1} << kRankBits);
+  Words weights{};
+  for (std::size_t index = 0; index < kRegisters; index += sizeof(Words)) {
+    Words values;
+    std::memcpy(&values, registers.data() + index, sizeof values);
+#pragma GCC unroll 8
+    for (unsigned shift = 0; shift < 64; shift += 8) weights += heaviest >> (values >> shift & kRegisterMask);
+  }
+  tally.weight = weights[0] + weights[1] + weights[2] + weights[3] - (std::uint64_t{tally.empty} << kRankBits);
+  return tally;
 }
 
 struct SparseRun {
@@ -158,12 +222,7 @@ bool is_dense(std::string_view sketch) { return sketch[kFormAt] == 0; }
 
 bool merge_into(Registers& registers, std::string_view sketch) {
   if (is_dense(sketch)) {
-    for (std::size_t index = 0; index < kRegisters; index += 4) {
-      const std::uint32_t group = dense_group(sketch.data(), index);
-      for (unsigned i = 0; i < 4; ++i)
-        registers[index + i] =
-            std::max(registers[index + i], static_cast<std::uint8_t>(group >> 6 * i & kRegisterMask));
-    }
+    merge_dense(registers.data(), sketch.data() + kHeaderSize);
     return true;
   }
   std::size_t index = 0;
@@ -178,19 +237,11 @@ bool merge_into(Registers& registers, std::string_view sketch) {
 }
 
 std::int64_t estimate(const Registers& registers) {
-  // Neighbours are often equal, and counting them in one place would make each wait for the one before.
-  std::array<std::array<std::uint16_t, kRegisterMask + 1>, 8> tallies{};
-  for (std::size_t index = 0; index < kRegisters; ++index) ++tallies[index % tallies.size()][registers[index]];
-  const auto holding = [&](unsigned value) {
-    double count = 0;
-    for (const auto& tally : tallies) count += tally[value];
-    return count;
-  };
-
   constexpr auto kAll = static_cast<double>(kRegisters);
-  double sum = kAll * tau((kAll - holding(kRankBits + 1)) / kAll);
-  for (unsigned value = kRankBits; value > 0; --value) sum = (sum + holding(value)) / 2;
-  sum += kAll * sigma(holding(0) / kAll);
+  const Tally tally = tally_of(registers);
+  const double sum = std::ldexp(kAll * tau((kAll - tally.full) / kAll) + static_cast<double>(tally.weight),
+                                -static_cast<int>(kRankBits)) +
+                     kAll * sigma(tally.empty / kAll);
   return std::llround(std::min(kAll * kAll / (2 * std::numbers::ln2) / sum, 0x1p62));
 }
 
@@ -205,14 +256,9 @@ std::string encode(std::string_view sketch, const Registers& registers, std::siz
     sparse[kFormAt] = 1;
     if (sparse.size() <= most_sparse_bytes) return sparse;
   }
-  std::string dense = std::move(header);
-  dense.resize(kDenseSize);
-  for (std::size_t index = 0; index < kRegisters; index += 4) {
-    std::uint32_t group = 0;
-    for (unsigned i = 0; i < 4; ++i) group |= std::uint32_t{registers[index + i]} << 6 * i;
-    std::memcpy(dense.data() + kHeaderSize + index / 4 * 3, &group, 3);
-  }
-  return dense;
+  std::array<char, kDenseSize + 4> dense;
+  pack_dense(registers.data(), copy_bytes(dense.data(), header));
+  return {dense.data(), kDenseSize};
 }
 
 std::string empty() {

@@ -45,8 +45,8 @@ Tree::Cursor ScoredSet::place_for(const Scored& item) const {
 }
 
 // The pointer comes first, since the insertion may split the leaf and report the member as moved.
-void ScoredSet::insert(const Scored& absent) {
-  Tree::Cursor cursor = place_for(absent);
+void ScoredSet::insert(const Scored& absent, Placement placement) {
+  Tree::Cursor cursor = placement == Placement::Last ? order_.at(size()) : place_for(absent);
   const Print print = print_of(absent.member);
   const LeafId leaf = cursor.leaf_id();
   index_.add({bytes_of(print), id_bytes(leaf)});

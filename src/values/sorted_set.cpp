@@ -5,7 +5,7 @@ namespace {
 
 BigSortedSet& big_copy_of(const SortedSetView& view, ValueCell& cell) {
   auto& big = Collection::make<BigSortedSet>(cell.context());
-  view.for_each([&](const Scored& item) { big.members.insert(item); });
+  view.for_each([&](const Scored& item) { big.members.insert(item, Placement::Last); });
   big.place_in(cell, Encoding::SortedSet);
   return big;
 }
@@ -51,7 +51,7 @@ std::size_t SortedSetView::count_below(std::string_view member, bool or_equal) c
                       [&](const Record& record) { return or_equal ? record.first <= member : record.first < member; });
 }
 
-void SortedSet::insert(const Scored& absent) {
+void SortedSet::insert(const Scored& absent, Placement placement) {
   cell_.will_change();
   const ValueSettings& settings = cell_.context().settings;
   const Value value = cell_.value();
@@ -60,7 +60,7 @@ void SortedSet::insert(const Scored& absent) {
 
   if (value.encoding != Encoding::SortedSet && is_within_limits && Packed::has_room(value, absent.record())) {
     const Packed packed(value);
-    Run::Iterator at = packed.run().begin();
+    Run::Iterator at = placement == Placement::Last ? packed.run().end() : packed.run().begin();
     while (at != packed.run().end() && Scored::in(*at) < absent) ++at;
     // As in Redis's packed form, -0 becomes 0.
     packed.insert(cell_, at, Scored{absent.member, absent.score + 0.0}.record());
@@ -68,7 +68,7 @@ void SortedSet::insert(const Scored& absent) {
   }
   auto& big = value.encoding == Encoding::SortedSet ? Collection::in<BigSortedSet>(value) : big_copy_of(view(), cell_);
   big.is_within_limits &= is_within_limits;
-  big.members.insert(absent);
+  big.members.insert(absent, placement);
 }
 
 bool SortedSet::erase(std::string_view member) {

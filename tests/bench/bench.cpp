@@ -28,11 +28,10 @@ class Runner {
  public:
   Runner(const std::string& program, const Race& race)
       : server_(program, {"--unixsocket", "socket", "--maxclients", "20000"}),
-        load_(connector(race.socket), race.connections, race.pipeline, race.socket == Race::Socket::Tls),
-        workload_(race.workload),
-        time_(race.time) {
+        race_(race),
+        connect_(connector(race.socket)),
+        workload_(race.workload) {
     race.prepare(server_);
-    race.prepare_load(server_, load_);
     if (race.has_replica) {
       replica_.emplace(program, std::vector<std::string>(), kLoadCore).follow(server_);
       replica_->await("master_link_status", "up", "replication");
@@ -42,12 +41,15 @@ class Runner {
 
   double run_round(Nanos length) {
     server_.process->signal(SIGCONT);
-    load_.run(workload_, ~0ULL, length / 10);
+    if (!load_) race_.prepare_load(server_, load_.emplace(connect_, race_.connections, race_.pipeline, race_.socket == Race::Socket::Tls));
+    load_->run(workload_, ~0ULL, length / 10);
     await_replica();
     const Nanos before = time();
-    const std::uint64_t requests = load_.run(workload_, ~0ULL, length);
+    const std::uint64_t requests = load_->run(workload_, ~0ULL, length);
     await_replica();
     const Nanos spent = time() - before;
+    // A process may not have so many for each of the servers at once.
+    if (race_.connections > 5000) load_.reset();
     server_.process->signal(SIGSTOP);
     return static_cast<double>(requests) * kMillisecond / static_cast<double>(spent);
   }
@@ -59,8 +61,8 @@ class Runner {
   }
 
   Nanos time() const {
-    if (time_ == Race::Time::Real) return SystemClock().steady();
-    return (time_ == Race::Time::ServerCpu ? server_ : *replica_).process->cpu_time();
+    if (race_.time == Race::Time::Real) return SystemClock().steady();
+    return (race_.time == Race::Time::ServerCpu ? server_ : *replica_).process->cpu_time();
   }
 
   void await_replica() {
@@ -79,9 +81,10 @@ class Runner {
   }
 
   Contender server_;
-  Load load_;
+  const Race& race_;
+  Load::Connector connect_;
+  std::optional<Load> load_;
   Workload workload_;
-  Race::Time time_;
   std::optional<Contender> replica_;
 };
 

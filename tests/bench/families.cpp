@@ -92,6 +92,8 @@ void add_collections(Races& races) {
   races.add("SINTERCARD of 3,000", "SINTERCARD 2 KEY KEY");
   races.add("SDIFF of 3,000", "SDIFF KEY KEY");
   races.add("SRANDMEMBER among 3,000", "SRANDMEMBER KEY");
+  races.use({20, 100'000}, "SADD KEY ELEMENT");
+  races.add("SINTERCARD of 100,000, up to 1,000", "SINTERCARD 2 KEY KEY LIMIT 1000");
   races.use(kMedium, "ZADD KEY SCORE ELEMENT");
   races.add("ZRANGEBYSCORE among 100", "ZRANGEBYSCORE KEY SCORE +inf LIMIT 0 10");
   races.add("ZPOPMIN and ZADD among 100", "ZPOPMIN KEY; ZADD KEY SCORE ELEMENT");
@@ -106,7 +108,8 @@ void add_collections(Races& races) {
   races.add("LPOS among 3,000", "LPOS KEY ELEMENT");
   races.add("LREM and LINSERT among 3,000", "LREM KEY 1 ELEMENT; LINSERT KEY BEFORE ELEMENT ELEMENT");
   races.use({1, 1000}, "XADD events * field TEXT");
-  races.add("XADD and XREADGROUP", "XADD events MAXLEN ~ 1000 * field TEXT; XREADGROUP GROUP g c NOACK STREAMS events >",
+  races.add("XADD and XREADGROUP",
+            "XADD events MAXLEN ~ 1000 * field TEXT; XREADGROUP GROUP g c NOACK STREAMS events >",
             "XGROUP CREATE events g $");
   races.add("XREAD of 10", "XREAD COUNT 10 STREAMS events 0");
   races.add("XPENDING and XAUTOCLAIM of 10", "XPENDING events g - + 10; XAUTOCLAIM events g d 0 0 COUNT 10",
@@ -119,7 +122,8 @@ void add_collections(Races& races) {
 }  // namespace
 
 void measure_families(const Options& options) {
-  for (const auto& [title, add] : {std::pair("Strings, keys and the server", &add_strings_and_keys), {"More on collections", &add_collections}}) {
+  for (const auto& [title, add] :
+       {std::pair("Strings, keys and the server", &add_strings_and_keys), {"More on collections", &add_collections}}) {
     Races races;
     add(races);
     run_races(options, title, races.all);

@@ -129,6 +129,21 @@ TEST_F(Collections, ScansCoverBigOnesInPartsAndSmallOnesWhole) {
   )");
 }
 
+TEST_F(Collections, AlgebraOnSetsThatAreLookedIntoInBatches) {
+  run(R"x(EVAL "for i = 1, 6000 do local long = ('x'):rep(200) .. i
+                  redis.call('SADD', 'big', long, i) redis.call('ZADD', 'ranked', i, long, i, i) end" 0)x");
+  repeat("SADD few {0}", 70);
+  expect(R"(
+    SINTERCARD 2 big few -> 69
+    SINTERCARD 2 big few LIMIT 40 -> 40
+    SDIFF few big -> ["0"]
+    ZDIFF 2 few ranked -> ["0"]
+    ZINTERSTORE both 2 big ranked -> 12000
+    ZSCORE both 6000 -> "6001"
+    ZRANK both 6000 -> 11998
+  )");
+}
+
 TEST_F(Collections, SortFollowsPatterns) {
   expect(R"(
     SADD ids 1 2 3 -> 3

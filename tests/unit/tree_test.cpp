@@ -13,7 +13,7 @@ namespace {
 using TreeTest = ValueTest;
 
 TEST_F(TreeTest, AgreesWithADequeUnderEditsAnywhere) {
-  constexpr Tree::Traits kSmallLeaves{64, nullptr};
+  static constexpr Tree::Traits kSmallLeaves{64, nullptr};
   Tree& tree = make<Tree>(kSmallLeaves);
   std::deque<std::string> model;
   const auto somewhere = [&](std::size_t last) {
@@ -46,7 +46,7 @@ TEST_F(TreeTest, AgreesWithADequeUnderEditsAnywhere) {
 }
 
 TEST_F(TreeTest, GrowthAtEitherEndLeavesFullLeaves) {
-  constexpr Tree::Traits kRoomyLeaves{1024, nullptr};
+  static constexpr Tree::Traits kRoomyLeaves{1024, nullptr};
   Tree& tree = make<Tree>(kRoomyLeaves);
   for (int i = 0; i < 64'000; ++i) tree.insert(i % 2 == 0 ? 0 : tree.size(), {"item"});
   EXPECT_LE(tree.leaf_count(), 64'000 / 32 + 2);

@@ -10,19 +10,24 @@ namespace winnow {
 
 class InfoText {
  public:
+  InfoText() { text_.reserve(8 * kKiB); }
+
   void heading(std::string_view title) { text_ += fmt::format("{}# {}\r\n", text_.empty() ? "" : "\r\n", title); }
 
   template <typename T>
   void field(std::string_view name, const T& value) {
     text_.append(name).push_back(':');
     if constexpr (std::integral<T>) {
-      text_ += fmt::format_int(value).c_str();
+      const fmt::format_int digits(value);
+      text_.append(digits.data(), digits.size());
     } else {
       const auto start = std::ssize(text_);
-      fmt::format_to(std::back_inserter(text_), "{}", value);
+      if constexpr (std::convertible_to<T, std::string_view>) text_ += std::string_view(value);
+      else text_ += fmt::to_string(value);
       std::replace_if(text_.begin() + start, text_.end(), [](char c) { return c == '\r' || c == '\n'; }, ' ');
     }
-    text_ += "\r\n";
+    text_.push_back('\r');
+    text_.push_back('\n');
   }
   void flag(std::string_view name, bool value) { field(name, value ? 1 : 0); }
   void decimal(std::string_view name, double value) { field(name, fmt::format("{:.2f}", value)); }
@@ -33,7 +38,8 @@ class InfoText {
   }
   void bytes(std::string_view name, std::uint64_t value) {
     field(name, value);
-    field(fmt::format("{}_human", name), format_bytes(value));
+    text_ += name;
+    field("_human", format_bytes(value));
   }
 
   const std::string& text() const { return text_; }

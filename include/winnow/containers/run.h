@@ -43,8 +43,7 @@ class Run {
     bool is_named(std::string_view name) const {
       if (name.size() >= kLong) [[unlikely]]
         return code(0) >= kLong && read_long().first == name;
-      return code(0) == name.size() && (name.empty() || at_[1 + name.size()] == name.back()) &&
-             same_bytes({at_ + 2, name.size()}, name);
+      return code(0) == name.size() && ends_like(name) && same_bytes({at_ + 2, name.size()}, name);
     }
 
     const char* address() const { return at_; }
@@ -58,6 +57,12 @@ class Run {
 
    private:
     std::size_t code(int part) const { return static_cast<std::uint8_t>(at_[part]); }
+    // Names mostly differ near their ends. `name` is as long as the first part.
+    bool ends_like(std::string_view name) const {
+      const char* end = at_ + 2 + name.size();
+      if (name.size() >= 8) return load<std::uint64_t>(end - 8) == load<std::uint64_t>(name.end() - 8);
+      return name.empty() || end[-1] == name.back();
+    }
     Record read_long() const;
     std::size_t long_size() const;
     void release_long(Account& account) const;

@@ -67,8 +67,16 @@ class Table : Pinned {
   // end. From 0 to 0, each record that was present throughout comes exactly once.
   template <typename Visit>
   std::uint64_t scan(std::uint64_t cursor, std::size_t wanted, Visit visit) const;
+  // Calls visit(Record) until it returns false.
   template <typename Visit>
-  void for_each(Visit visit) const;
+  void visit_while(Visit visit) const;
+  template <typename Visit>
+  void for_each(Visit visit) const {
+    visit_while([&](const Record& record) {
+      visit(record);
+      return true;
+    });
+  }
   // Each record is equally likely. The table must not be empty.
   Place random_place(Random& random) const;
 
@@ -130,11 +138,13 @@ std::uint64_t Table::scan(std::uint64_t cursor, std::size_t wanted, Visit visit)
 }
 
 template <typename Visit>
-void Table::for_each(Visit visit) const {
+void Table::visit_while(Visit visit) const {
   constexpr std::size_t kBucketsAhead = 4;
   for (std::size_t index = 0; index < buckets_; ++index) {
     if (index + kBucketsAhead < buckets_) bucket_at(index + kBucketsAhead).prefetch_run(account_);
-    for (const Record record : bucket_at(index).run(account_)) visit(record);
+    for (const Record record : bucket_at(index).run(account_)) {
+      if (!visit(record)) return;
+    }
   }
 }
 

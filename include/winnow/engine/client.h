@@ -134,6 +134,7 @@ struct Client : Pinned {
   bool woken = false;
   bool awaits_budget = false;
   bool awaits_aof = false;
+  bool has_just_blocked = false;
   Readers journaled_for = Readers::All;
   bool input_ended = false;
   bool output_ended = false;

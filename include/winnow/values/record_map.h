@@ -49,6 +49,14 @@ class RecordMap {
     for (const Record record : packed_.run()) visit(record);
   }
 
+  template <typename Visit>
+  void visit_while(Visit visit) const {
+    if (table_ != nullptr) table_->visit_while(visit);
+    for (const Record record : packed_.run()) {
+      if (!visit(record)) return;
+    }
+  }
+
   // A packed one comes whole.
   template <typename Visit>
   std::uint64_t scan(std::uint64_t cursor, std::size_t wanted, Visit visit) const {

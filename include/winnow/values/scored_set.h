@@ -30,6 +30,9 @@ struct Scored {
   }
 };
 
+// Where a new member is known to belong.
+enum class Placement : std::uint8_t { Anywhere, Last };
+
 // Distinct members in order of their scores, found by name too.
 //
 // Each member is stored once, in a tree. A table maps 32 bits of its hash to the id of its leaf, so a member costs the
@@ -54,7 +57,7 @@ class ScoredSet final : private LeafObserver {
   std::size_t rank_of(const Found& found, std::string_view member) const { return cursor_at(found, member).rank(); }
 
   // Members passed in must not be views into the set.
-  void insert(const Scored& absent);
+  void insert(const Scored& absent, Placement placement = Placement::Anywhere);
   void rescore(const Found& found, const Scored& item);
   void set(const Scored& item);
   bool erase(std::string_view member);

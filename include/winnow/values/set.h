@@ -63,15 +63,13 @@ class SetView {
     return 0;
   }
 
-  // Stops soon after visit(member) returns false, and does not call it again.
+  // Calls visit(member) until it returns false.
   template <typename Visit>
   void visit_while(Visit visit) const {
-    constexpr std::size_t kMembersAtOnce = 64;
-    bool goes_on = true;
-    std::uint64_t cursor = 0;
-    do {
-      cursor = scan(cursor, kMembersAtOnce, [&](std::string_view member) { goes_on = goes_on && visit(member); });
-    } while (cursor != 0 && goes_on);
+    for (std::size_t index = 0; index < integers_.size(); ++index) {
+      if (!visit(IntegerText(integers_.at(index)).view())) return;
+    }
+    texts_.visit_while([&](const Record& record) { return visit(record.first); });
   }
 
  private:

@@ -87,7 +87,7 @@ class SortedSet {
   // decide(optional<double>) is told the member's score, if it has one, and returns another or nothing.
   template <typename Decide>
   void update(std::string_view member, Decide decide);
-  void insert(const Scored& absent);
+  void insert(const Scored& absent, Placement placement = Placement::Anywhere);
   bool erase(std::string_view member);
   void erase(IndexRange range);
 

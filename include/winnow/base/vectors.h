@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+
+#include "winnow/base/bytes.h"
+
+// Compiles a function a second time for AVX2 and POPCNT, and uses that copy where the CPU has them. The choice is made
+// before ThreadSanitizer has started, which it cannot bear.
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define WINNOW_VECTORIZED [[gnu::target_clones("arch=x86-64-v3", "default"), gnu::flatten]]
+#else
+#define WINNOW_VECTORIZED
+#endif
+
+namespace winnow {
+
+// For a loop over a long string: the CPU's own prefetching stops at the end of each page.
+inline void prefetch_further_on(const char* at) { prefetch(at + 8 * kKiB); }
+
+}  // namespace winnow
