@@ -28,8 +28,11 @@ Result<Sets> read_sets(const Call& call, Words names) {
 // Calls visit(member) for each of the first set, until it returns false. It is to be looked up in the second.
 template <typename Visit>
 void walk_first(const Sets& sets, Visit visit) {
-  const auto walk = [&](auto take) { sets[0].visit_while([&](std::string_view member) { return take(Scored{member}); }); };
-  walk_looking_ahead(sets.size() > 1 ? sets[1].value : Value(), walk, [&](const Scored& item) { return visit(item.member); });
+  const auto walk = [&](auto take) {
+    sets[0].visit_while([&](std::string_view member) { return take(Scored{member}); });
+  };
+  walk_looking_ahead(sets.size() > 1 ? sets[1].value : Value(), walk,
+                     [&](const Scored& item) { return visit(item.member); });
 }
 
 // Calls visit(member) for each that all sets have, until it returns false.

@@ -21,12 +21,34 @@ constexpr Command cluster_command(std::string_view name, Arity arity) {
 }
 
 // Users' ACL rules name them.
-constexpr std::string_view kClusterSubcommands[] = {
-    "cluster|addslots", "cluster|addslotsrange", "cluster|bumpepoch", "cluster|count-failure-reports",
-    "cluster|countkeysinslot", "cluster|delslots", "cluster|delslotsrange", "cluster|failover", "cluster|flushslots",
-    "cluster|forget", "cluster|getkeysinslot", "cluster|help", "cluster|info", "cluster|keyslot", "cluster|links", "cluster|meet",
-    "cluster|myid", "cluster|myshardid", "cluster|nodes", "cluster|replicas", "cluster|replicate", "cluster|reset",
-    "cluster|saveconfig", "cluster|set-config-epoch", "cluster|setslot", "cluster|shards", "cluster|slaves", "cluster|slots"};
+constexpr std::string_view kClusterSubcommands[] = {"cluster|addslots",
+                                                    "cluster|addslotsrange",
+                                                    "cluster|bumpepoch",
+                                                    "cluster|count-failure-reports",
+                                                    "cluster|countkeysinslot",
+                                                    "cluster|delslots",
+                                                    "cluster|delslotsrange",
+                                                    "cluster|failover",
+                                                    "cluster|flushslots",
+                                                    "cluster|forget",
+                                                    "cluster|getkeysinslot",
+                                                    "cluster|help",
+                                                    "cluster|info",
+                                                    "cluster|keyslot",
+                                                    "cluster|links",
+                                                    "cluster|meet",
+                                                    "cluster|myid",
+                                                    "cluster|myshardid",
+                                                    "cluster|nodes",
+                                                    "cluster|replicas",
+                                                    "cluster|replicate",
+                                                    "cluster|reset",
+                                                    "cluster|saveconfig",
+                                                    "cluster|set-config-epoch",
+                                                    "cluster|setslot",
+                                                    "cluster|shards",
+                                                    "cluster|slaves",
+                                                    "cluster|slots"};
 
 Status module_list(Call& call) { return call.reply().array(0); }
 
@@ -52,9 +74,11 @@ constexpr Command kModuleLoad{
 
 Family standalone_commands() {
   Family family{"server",
-          {cluster_command("readonly", exactly(1)), cluster_command("readwrite", exactly(1)), cluster_command("asking", exactly(1)),
-           parent_command("module", "Lets tools look for modules."), kModuleList, kModuleLoad, kModuleLoad.renamed("module|loadex", kModuleLoad.summary), kModuleLoad.renamed("module|unload", kModuleLoad.summary), help_command("module|help"),
-           parent_command("cluster", "Lets clients find that there is no cluster.")}};
+                {cluster_command("readonly", exactly(1)), cluster_command("readwrite", exactly(1)),
+                 cluster_command("asking", exactly(1)), parent_command("module", "Lets tools look for modules."),
+                 kModuleList, kModuleLoad, kModuleLoad.renamed("module|loadex", kModuleLoad.summary),
+                 kModuleLoad.renamed("module|unload", kModuleLoad.summary), help_command("module|help"),
+                 parent_command("cluster", "Lets clients find that there is no cluster.")}};
   for (const std::string_view name : kClusterSubcommands) family.commands.push_back(cluster_command(name, at_least(2)));
   return family;
 }

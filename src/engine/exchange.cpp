@@ -127,7 +127,8 @@ void Exchange::execute(Client& client, ByteBuffer& spare_input) {
 }
 
 void Exchange::finish_turn(Client& client) {
-  // Another of the clients that are being served may be about to end its wait, and then one write does for both replies.
+  // Another of the clients that are being served may be about to end its wait, and then one write does for both
+  // replies.
   if (!std::exchange(client.has_just_blocked, false) && client.state != Client::State::Killed) send(client);
   client.output.give_back(spare_output_);
   engine_.budget.count(client);

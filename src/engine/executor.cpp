@@ -34,7 +34,8 @@ bool Executor::is_clear_of_snapshot(const Call& call) {
 void Executor::run(Call& call, KnownCommand& command) {
   Client& client = call.client();
   const std::size_t reply_start = client.output.size();
-  if (const Status status = journal_.is_on() ? run_journaled(call, command) : run_handler(call, command); !status) [[unlikely]] {
+  if (const Status status = journal_.is_on() ? run_journaled(call, command) : run_handler(call, command); !status)
+      [[unlikely]] {
     client.output.truncate(reply_start);
     ++command.stats.failed;
     if (call.error_is_counted) client.reply().error(status.message());

@@ -49,7 +49,8 @@ std::size_t PubSub::publish(Topic topic, std::string_view channel, std::string_v
   for_each_prefix_of(channel, patterns_by_start_, [&](const auto& alike) {
     const std::size_t known = alike.first.size();
     for (const auto& [pattern, audience] : alike.second) {
-      if (glob_matches(pattern.substr(known), channel.substr(known))) sent += send_to(*audience, {"pmessage", pattern, channel, message});
+      if (glob_matches(pattern.substr(known), channel.substr(known)))
+        sent += send_to(*audience, {"pmessage", pattern, channel, message});
     }
   });
   return sent;

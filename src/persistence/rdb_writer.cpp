@@ -46,7 +46,8 @@ std::uint64_t rdb_checksum(std::string_view bytes, std::uint64_t so_far) {
 }
 
 void RdbWriter::header(std::uint16_t version) {
-  raw(version < kFirstValkeyRdbVersion ? fmt::format("{}{:04}", kRedisMagic, version) : fmt::format("{}{:03}", kValkeyMagic, version));
+  raw(version < kFirstValkeyRdbVersion ? fmt::format("{}{:04}", kRedisMagic, version)
+                                       : fmt::format("{}{:03}", kValkeyMagic, version));
   aux_field("winnow-ver", WINNOW_VERSION);
 }
 

@@ -142,7 +142,8 @@ inline RequestParser::Outcome RequestParser::read_length(const char*& at, const 
   for (std::string_view line = input.substr(0, line_size); skip_spaces(line);) {
     const std::optional<std::string_view> word = take_word(line, unquoted);
     if (!word) return malformed("unbalanced quotes in request");
-    words_.views.push_back(word->data() == unquoted.data() ? std::string_view(words_.unquoted.emplace_back(unquoted)) : *word);
+    words_.views.push_back(word->data() == unquoted.data() ? std::string_view(words_.unquoted.emplace_back(unquoted))
+                                                           : *word);
   }
   input.remove_prefix(line_size + 1);
   return Outcome::Complete;

@@ -86,7 +86,7 @@ void report_crashes(std::function<std::string_view()> running_command) {
   static std::array<char, 256 * kKiB> spare_stack;
   const stack_t stack{.ss_sp = spare_stack.data(), .ss_size = spare_stack.size()};
   ::sigaltstack(&stack, nullptr);
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = on_fatal_signal;
   action.sa_flags = SA_ONSTACK;
   for (const int signal : kFatalSignals) ::sigaction(signal, &action, nullptr);

@@ -29,7 +29,9 @@ struct BitWindow {
 constexpr std::size_t kLineWords = kCacheLine / sizeof(std::uint64_t);
 
 WINNOW_VECTORIZED std::size_t count_ones_in_words(const char* bytes, std::size_t words) {
-  const auto ones_in = [&](std::size_t word) { return static_cast<std::size_t>(std::popcount(load<std::uint64_t>(bytes + 8 * word))); };
+  const auto ones_in = [&](std::size_t word) {
+    return static_cast<std::size_t>(std::popcount(load<std::uint64_t>(bytes + 8 * word)));
+  };
   std::size_t count = 0;
   for (; words >= kLineWords; words -= kLineWords, bytes += kCacheLine) {
     prefetch_further_on(bytes);
@@ -45,7 +47,8 @@ WINNOW_VECTORIZED std::size_t count_repeating(std::string_view bytes, std::uint6
   for (; at + kCacheLine <= bytes.size(); at += kCacheLine) {
     prefetch_further_on(bytes.data() + at);
     std::uint64_t differences = 0;
-    for (std::size_t word = 0; word < kLineWords; ++word) differences |= load<std::uint64_t>(bytes.data() + at + 8 * word) ^ repeated;
+    for (std::size_t word = 0; word < kLineWords; ++word)
+      differences |= load<std::uint64_t>(bytes.data() + at + 8 * word) ^ repeated;
     if (differences != 0) break;
   }
   return at;
@@ -81,7 +84,8 @@ void combine_blocks(std::span<const std::string_view> sources, std::span<char> r
   }
 }
 
-WINNOW_VECTORIZED void apply(BitOperation operation, std::span<const std::string_view> sources, std::span<char> result) {
+WINNOW_VECTORIZED void apply(BitOperation operation, std::span<const std::string_view> sources,
+                             std::span<char> result) {
   using Word = std::uint64_t;
   const auto combine = [&](auto fold, auto join) { combine_blocks(sources, result, fold, join); };
   const auto intersect = [](Word& all, Word& /*unused*/, Word bits) { all &= bits; };
@@ -96,7 +100,8 @@ WINNOW_VECTORIZED void apply(BitOperation operation, std::span<const std::string
     case BitOperation::Not: return combine(toggle, [](Word only, Word /*unused*/) { return ~only; });
     case BitOperation::ExactlyOne: return combine(tally, without);
     case BitOperation::OnlyFirst: return combine(unite_others, without);
-    case BitOperation::OnlyOthers: return combine(unite_others, [](Word first, Word others) { return others & ~first; });
+    case BitOperation::OnlyOthers:
+      return combine(unite_others, [](Word first, Word others) { return others & ~first; });
     case BitOperation::FirstAndOthers: return combine(unite_others, std::bit_and());
   }
 }

@@ -41,7 +41,9 @@ class Runner {
 
   double run_round(Nanos length) {
     server_.process->signal(SIGCONT);
-    if (!load_) race_.prepare_load(server_, load_.emplace(connect_, race_.connections, race_.pipeline, race_.socket == Race::Socket::Tls));
+    if (!load_)
+      race_.prepare_load(server_,
+                         load_.emplace(connect_, race_.connections, race_.pipeline, race_.socket == Race::Socket::Tls));
     load_->run(workload_, ~0ULL, length / 10);
     await_replica();
     const Nanos before = time();
@@ -56,7 +58,8 @@ class Runner {
 
  private:
   Load::Connector connector(Race::Socket socket) {
-    if (socket == Race::Socket::Unix) return [path = server_.process->folder() / "socket"] { return harness::Connection(path); };
+    if (socket == Race::Socket::Unix)
+      return [path = server_.process->folder() / "socket"] { return harness::Connection(path); };
     return [port = socket == Race::Socket::Tls ? start_tls() : server_.port()] { return harness::Connection(port); };
   }
 

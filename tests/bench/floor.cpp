@@ -17,7 +17,8 @@ class EmptyServer {
  public:
   EmptyServer() {
     const sockaddr_in address{AF_INET, htons(static_cast<std::uint16_t>(port)), {htonl(INADDR_LOOPBACK)}};
-    if (::bind(listener_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 || ::listen(listener_.get(), 128) != 0)
+    if (::bind(listener_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
+        ::listen(listener_.get(), 128) != 0)
       throw std::runtime_error("the empty server cannot listen");
     watch(listener_.get(), EPOLLIN);
     thread_ = std::jthread([this](const std::stop_token& stop) { serve(stop); });

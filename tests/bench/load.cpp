@@ -26,8 +26,10 @@ void for_each_event(const Descriptor& poll_set, Visit visit) {
 
 }  // namespace
 
-Workload::Workload(const Commands& commands, const std::vector<Numbers>& numbers, Form form) : replies_(commands.size()) {
-  for (const auto& words : commands) bytes_ += form == Form::Inline ? join(words, " ") + "\r\n" : harness::encode_request(words);
+Workload::Workload(const Commands& commands, const std::vector<Numbers>& numbers, Form form)
+    : replies_(commands.size()) {
+  for (const auto& words : commands)
+    bytes_ += form == Form::Inline ? join(words, " ") + "\r\n" : harness::encode_request(words);
   for (std::size_t at = bytes_.find('#'); at != std::string::npos; at = bytes_.find('#', at)) {
     const std::size_t width = bytes_.find_first_not_of('#', at) - at;
     bytes_.replace(at, width, width, '0');
@@ -53,7 +55,8 @@ void Workload::append_request(ByteBuffer& output) {
   ++made_;
 }
 
-Load::Load(const Connector& connect, int connections, int pipeline, bool uses_tls) : pipeline_(static_cast<std::uint64_t>(pipeline)) {
+Load::Load(const Connector& connect, int connections, int pipeline, bool uses_tls)
+    : pipeline_(static_cast<std::uint64_t>(pipeline)) {
   const std::shared_ptr<SSL_CTX> context(uses_tls ? SSL_CTX_new(TLS_client_method()) : nullptr, SSL_CTX_free);
   for (int i = 0; i < connections; ++i) {
     Stream& stream = streams_.emplace_back(Stream{connect()});
@@ -124,7 +127,9 @@ std::vector<double> Load::run_at_rate(Workload& workload, double per_second, Nan
   const SystemClock clock;
   const Nanos start = clock.steady();
   const auto count = static_cast<std::size_t>(per_second * static_cast<double>(duration) / kSecond);
-  const auto due_time = [&](std::size_t request) { return start + static_cast<Nanos>(static_cast<double>(request) * kSecond / per_second); };
+  const auto due_time = [&](std::size_t request) {
+    return start + static_cast<Nanos>(static_cast<double>(request) * kSecond / per_second);
+  };
 
   std::vector<std::deque<std::size_t>> unanswered(streams_.size());
   std::vector<double> waits;
@@ -136,7 +141,8 @@ std::vector<double> Load::run_at_rate(Workload& workload, double per_second, Nan
     }
     for_each_event(poll_set, [&](std::size_t index) {
       receive(streams_[index]);
-      const std::size_t left = divide_up(static_cast<std::size_t>(streams_[index].values_awaited), workload.replies_per_request());
+      const std::size_t left =
+          divide_up(static_cast<std::size_t>(streams_[index].values_awaited), workload.replies_per_request());
       for (; unanswered[index].size() > left; unanswered[index].pop_front())
         waits.push_back(static_cast<double>(clock.steady() - due_time(unanswered[index].front())));
     });
@@ -177,7 +183,8 @@ void Load::receive(Stream& stream) const {
 
     const char marker = rest[0];
     const bool is_text = marker == '$' || marker == '=';
-    const bool has_parts = (is_text || marker == '*' || marker == '%' || marker == '~' || marker == '>') && rest[1] != '-';
+    const bool has_parts =
+        (is_text || marker == '*' || marker == '%' || marker == '~' || marker == '>') && rest[1] != '-';
     const std::size_t parts = has_parts ? parse_digits<std::size_t>(rest.substr(1, length - 3)).value() : 0;
     if (is_text && has_parts) length += parts + 2;
     if (length > rest.size()) {
@@ -185,7 +192,10 @@ void Load::receive(Stream& stream) const {
       break;
     }
     // A push answers nothing.
-    stream.values_awaited += static_cast<std::int64_t>(is_text ? 0 : marker == '%' ? 2 * parts : parts) - (marker == '>' ? 0 : 1);
+    stream.values_awaited += static_cast<std::int64_t>(is_text         ? 0
+                                                       : marker == '%' ? 2 * parts
+                                                                       : parts) -
+                             (marker == '>' ? 0 : 1);
     input.consume(length);
   }
 }

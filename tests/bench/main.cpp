@@ -18,12 +18,12 @@ struct Suite {
 
 constexpr Suite kSuites[] = {{"speed", measure_speed},
                              {"inputs", measure_inputs},
-{"ways-in", measure_ways_in},
-{"families", measure_families},
-{"crowds", measure_crowds},
-{"tail", measure_tail_latency},
-{"floor", measure_floor},
-{"overhead", measure_overhead},
+                             {"ways-in", measure_ways_in},
+                             {"families", measure_families},
+                             {"crowds", measure_crowds},
+                             {"tail", measure_tail_latency},
+                             {"floor", measure_floor},
+                             {"overhead", measure_overhead},
                              {"drift", measure_drift},
                              {"expiry", measure_expiry},
                              {"stalls", measure_stalls},
@@ -47,7 +47,8 @@ std::runtime_error usage_error() {
 
 void run_suites(const std::vector<std::string>& arguments) {
   if (arguments.size() < 2) throw usage_error();
-  Options options{{harness::winnow_program(), std::filesystem::absolute(arguments[0]), std::filesystem::absolute(arguments[1])}};
+  Options options{
+      {harness::winnow_program(), std::filesystem::absolute(arguments[0]), std::filesystem::absolute(arguments[1])}};
   std::vector<Suite> chosen;
   for (std::size_t at = 2; at < arguments.size(); ++at) {
     const std::string& word = arguments[at];

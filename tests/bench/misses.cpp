@@ -5,7 +5,6 @@
 #include <deque>
 #include <numeric>
 
-
 #include "bench/traces.h"
 #include "winnow/base/random.h"
 

@@ -39,7 +39,9 @@ struct Shape {
 
   Race race(const std::string& name, const std::vector<std::string>& filler, const Workload::Commands& commands) const {
     return {name, 16, workload(commands),
-            [filling = workload({filler}, true), count = keys * elements](Contender& server) { store_all(server, filling, count); }};
+            [filling = workload({filler}, true), count = keys * elements](Contender& server) {
+              store_all(server, filling, count);
+            }};
   }
 };
 

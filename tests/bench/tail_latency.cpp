@@ -50,8 +50,10 @@ void measure_tail_latency(const Options& options) {
       }
     }
   }
-  print_heading(fmt::format("Latency at {:.0f},000 requests a second, ms", peak / 2000), {"Winnow", "Redis", "Valkey", "Ratio"});
-  for (std::size_t at = 0; at < kPercentiles.size(); ++at) print_costs(fmt::format("p{}", kPercentiles[at]), millis[at]);
+  print_heading(fmt::format("Latency at {:.0f},000 requests a second, ms", peak / 2000),
+                {"Winnow", "Redis", "Valkey", "Ratio"});
+  for (std::size_t at = 0; at < kPercentiles.size(); ++at)
+    print_costs(fmt::format("p{}", kPercentiles[at]), millis[at]);
 }
 
 }  // namespace winnow::bench

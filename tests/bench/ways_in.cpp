@@ -70,18 +70,23 @@ void measure_ways_in(const Options& options) {
   const std::string body = "redis.call('SET', KEYS[1], ARGV[1]) return redis.call('GET', KEYS[2])";
   const std::string library = "#!lua name=l\nredis.register_function('f', function(KEYS, ARGV) " + body + " end)";
   Race function = mixed_race("In a function", {{"FCALL", "f", "2", "KEY", "KEY", kText}});
-  function.prepare_load = [=](Contender& server, Load& /*load*/) { server.control.must({"FUNCTION", "LOAD", library}); };
+  function.prepare_load = [=](Contender& server, Load& /*load*/) {
+    server.control.must({"FUNCTION", "LOAD", library});
+  };
 
   run_races(
       options, "SET and GET by other ways in",
-      {greeted(mixed_race("RESP3"), {{"HELLO", "3"}}), typed, local, mixed_race("In MULTI", {{"MULTI"}, kSet, kGet, {"EXEC"}}),
+      {greeted(mixed_race("RESP3"), {{"HELLO", "3"}}), typed, local,
+       mixed_race("In MULTI", {{"MULTI"}, kSet, kGet, {"EXEC"}}),
        mixed_race("In MULTI after WATCH", {{"WATCH", "KEY"}, kGet, {"MULTI"}, kSet, {"EXEC"}}),
        mixed_race("In EVAL", {{"EVAL", body, "2", "KEY", "KEY", kText}}), function,
        greeted(mixed_race("As a restricted user"),
                {{"ACL", "SETUSER", "app", "on", "nopass", "~key:*", "+@read", "+@write"}, {"AUTH", "app", "any"}}),
        greeted(mixed_race("With tracking"), {{"HELLO", "3"}, {"CLIENT", "TRACKING", "ON"}}),
-       with_listeners(mixed_race("With a broadcast tracker"), 1, {{"HELLO", "3"}, {"CLIENT", "TRACKING", "ON", "BCAST"}}),
-       with_listeners(notifying, 1, {{"CONFIG", "SET", "notify-keyspace-events", "KEA"}, {"PSUBSCRIBE", "__keyevent@0__:*"}}),
+       with_listeners(mixed_race("With a broadcast tracker"), 1,
+                      {{"HELLO", "3"}, {"CLIENT", "TRACKING", "ON", "BCAST"}}),
+       with_listeners(notifying, 1,
+                      {{"CONFIG", "SET", "notify-keyspace-events", "KEA"}, {"PSUBSCRIBE", "__keyevent@0__:*"}}),
        with_listeners(mixed_race("With MONITOR"), 1, {{"MONITOR"}})});
   run_races(options, "Messages and queues",
             {with_listeners(publishing("PUBLISH to 1"), 1, {{"SUBSCRIBE", "news:000001"}}),

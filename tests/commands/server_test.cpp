@@ -48,7 +48,8 @@ TEST_F(Administration, AValueWithLineBreaksAddsNoLineToTheFile) {
 }
 
 TEST_F(Administration, CommandsThatFollowPatternsHaveMovableKeys) {
-  for (const char* name : {"SORT", "SORT_RO"}) EXPECT_THAT(ask({"COMMAND", "INFO", name}).text(), HasSubstr("movablekeys"));
+  for (const char* name : {"SORT", "SORT_RO"})
+    EXPECT_THAT(ask({"COMMAND", "INFO", name}).text(), HasSubstr("movablekeys"));
 }
 
 TEST_F(Administration, RewriteReportsWhyItCannot) {

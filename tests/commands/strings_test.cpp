@@ -100,7 +100,8 @@ TEST_F(Strings, FloatsAreAddedAtTheMachinesLongestPrecision) {
 
 TEST_F(Strings, BitOpComparesItsFirstSourceWithTheOthers) {
   run(R"(MSET a "\x0f\x01" b "\x33" c "\x55")");
-  for (const auto& [operation, result] : {std::pair("DIFF", "8 1"), {"DIFF1", "112 0"}, {"ANDOR", "7 0"}, {"ONE", "104 1"}}) {
+  for (const auto& [operation, result] :
+       {std::pair("DIFF", "8 1"), {"DIFF1", "112 0"}, {"ANDOR", "7 0"}, {"ONE", "104 1"}}) {
     EXPECT_EQ(run(fmt::format("BITOP {} d a b c", operation)), "2");
     EXPECT_EQ(run("BITFIELD d GET u8 0 GET u8 8"), fmt::format("[{}]", result)) << operation;
   }

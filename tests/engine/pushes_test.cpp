@@ -45,10 +45,16 @@ TEST_F(Messages, EachClassOfEventHasItsOwnLetter) {
   EXPECT_THAT(run("CONFIG GET notify-keyspace-events"), HasSubstr("AKE"));
   TestClient listener = connect();
   listener.run("PSUBSCRIBE *");
-  for (const auto& [letter, event] : {std::pair('g', "del"), {'$', "set"}, {'l', "rpush"}, {'s', "sadd"}, {'h', "hset"},
-                                      {'z', "zadd"}, {'t', "xadd"}}) {
+  for (const auto& [letter, event] : {std::pair('g', "del"),
+                                      {'$', "set"},
+                                      {'l', "rpush"},
+                                      {'s', "sadd"},
+                                      {'h', "hset"},
+                                      {'z', "zadd"},
+                                      {'t', "xadd"}}) {
     run(fmt::format("CONFIG SET notify-keyspace-events E{}", letter));
-    client.send_bytes("SET a 1\r\nRPUSH b 1\r\nSADD c 1\r\nHSET d 1 1\r\nZADD e 1 1\r\nXADD f * 1 1\r\nDEL a\r\nFLUSHALL\r\n");
+    client.send_bytes(
+        "SET a 1\r\nRPUSH b 1\r\nSADD c 1\r\nHSET d 1 1\r\nZADD e 1 1\r\nXADD f * 1 1\r\nDEL a\r\nFLUSHALL\r\n");
     const std::vector<Resp> messages = listener.take_replies();
     ASSERT_EQ(messages.size(), 1) << letter;
     EXPECT_EQ(messages[0].items[2].bytes, fmt::format("__keyevent@0__:{}", event));

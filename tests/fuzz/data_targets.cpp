@@ -53,8 +53,9 @@ class RestoreTarget final : public DataTarget {
       EXPECT_EQ(ask({"RESTORE", "k", "0", dump.bytes, "REPLACE"}).text(), "OK");
       EXPECT_EQ(first_difference(contents(ConsumerTimes::Included), restored), "");
     }
-    run_lines("XADD k * f v\nXAUTOCLAIM k x y 0 0\nXREADGROUP GROUP x x STREAMS k >\nXTRIM k MAXLEN 1\nZPOPMIN k\n"
-              "SPOP k\nLPOP k\nHSET k m1 v\nPFCOUNT k\nPFADD k a\nDEL k");
+    run_lines(
+        "XADD k * f v\nXAUTOCLAIM k x y 0 0\nXREADGROUP GROUP x x STREAMS k >\nXTRIM k MAXLEN 1\nZPOPMIN k\n"
+        "SPOP k\nLPOP k\nHSET k m1 v\nPFCOUNT k\nPFADD k a\nDEL k");
     EXPECT_EQ(data_bytes(), 0);
   }
 
@@ -111,8 +112,9 @@ class AofTarget final : public DataTarget {
 // Whatever an ordinary user does, with time passing and a rewrite under way, a restart finds the same data.
 class CommandsTarget final : public DataTarget {
   void check(std::string_view input) override {
-    restart_on({}, kJournaled + "maxmemory 4mb\nmaxmemory-policy allkeys-adaptive\n"
-                                "user default on nopass ~* &* +@all -@admin -@scripting +bgrewriteaof +function|list\n");
+    restart_on({}, kJournaled +
+                       "maxmemory 4mb\nmaxmemory-policy allkeys-adaptive\n"
+                       "user default on nopass ~* &* +@all -@admin -@scripting +bgrewriteaof +function|list\n");
     for (const std::string_view line : split(input, '\n')) {
       run_lines(line);
       wait(line.size() % 8 == 0 ? 3 : 0);
@@ -128,9 +130,10 @@ class CommandsTarget final : public DataTarget {
 
   std::vector<std::string> seeds() override {
     std::vector<std::string> scripts = sample_scripts();
-    scripts.insert(scripts.end(),
-                   {"WATCH a\nMULTI\nSET a 1 PX 2\nSELECT 1\nHSETEX b PX 4 FIELDS 1 f v\nEXEC\nBGREWRITEAOF\nSWAPDB 0 1\n",
-                    "BLMOVE a b LEFT RIGHT 0\nBZPOPMIN c 0\nRPUSH a 1 2\nZADD c 1 m\nMOVE b 2\nFLUSHDB ASYNC\n"});
+    scripts.insert(
+        scripts.end(),
+        {"WATCH a\nMULTI\nSET a 1 PX 2\nSELECT 1\nHSETEX b PX 4 FIELDS 1 f v\nEXEC\nBGREWRITEAOF\nSWAPDB 0 1\n",
+         "BLMOVE a b LEFT RIGHT 0\nBZPOPMIN c 0\nRPUSH a 1 2\nZADD c 1 m\nMOVE b 2\nFLUSHDB ASYNC\n"});
     return scripts;
   }
 };
@@ -149,7 +152,8 @@ class AdministrationTarget final : public DataTarget {
     std::vector<std::string> scripts = {
         "EVAL \"for i = 1, 9 do redis.call('RPUSH', KEYS[1], i) end return {redis.pcall(unpack(ARGV))}\" 1 a LPOP a\n",
         "FUNCTION LOAD \"#!lua name=l\\nredis.register_function('f', function(k) return k end)\"\nFCALL f 1 a\n",
-        "HELLO 3\nCLIENT TRACKING ON BCAST\nPSUBSCRIBE *\nCONFIG SET notify-keyspace-events KEA\nSET a 1 PX 1\nMONITOR\n",
+        "HELLO 3\nCLIENT TRACKING ON BCAST\nPSUBSCRIBE *\nCONFIG SET notify-keyspace-events KEA\nSET a 1 PX "
+        "1\nMONITOR\n",
         "SET a 1\nPSYNC ? -1\nBGSAVE\nCONFIG SET appendonly yes maxmemory 1 maxmemory-policy allkeys-lfu\nWAIT 1 5\n"
         "FAILOVER\nREPLICAOF host 1\nREPLICAOF NO ONE\n"};
     for (const char* group : {"connection", "server", "pubsub", "transactions", "scripting"}) {

@@ -109,9 +109,10 @@ class AclTarget final : public FuzzTarget {
   }
 
   std::vector<std::string> seeds() override {
-    return {"user default off\nuser app on >secret <secret nopass ~a:* %R~b %W~c %RW~d &news.* +@read -get +config|get\n",
-            "user a reset allkeys allchannels allcommands resetkeys resetchannels resetpass nocommands -@all +select|0\r\n",
-            "# note\nuser b on (+set ~k*) ( +@list &c ) clearselectors skip-sanitize-payload #" + std::string(64, 'a')};
+    return {
+        "user default off\nuser app on >secret <secret nopass ~a:* %R~b %W~c %RW~d &news.* +@read -get +config|get\n",
+        "user a reset allkeys allchannels allcommands resetkeys resetchannels resetpass nocommands -@all +select|0\r\n",
+        "# note\nuser b on (+set ~k*) ( +@list &c ) clearselectors skip-sanitize-payload #" + std::string(64, 'a')};
   }
 };
 

@@ -24,8 +24,9 @@ TEST_P(KillNine, LosesNoAcknowledgedWrite) {
   std::int64_t acknowledged = 0;
   int kills_in_a_rewrite = 0;
   for (int round = 0; round < 100; ++round) {
-    Remote server(harness::winnow_program(), {"--dir", folder.path(), "--appendonly", "yes", "--appendfsync", GetParam(),
-                                  "--auto-aof-rewrite-min-size", "1", "--auto-aof-rewrite-percentage", "1"});
+    Remote server(harness::winnow_program(),
+                  {"--dir", folder.path(), "--appendonly", "yes", "--appendfsync", GetParam(),
+                   "--auto-aof-rewrite-min-size", "1", "--auto-aof-rewrite-percentage", "1"});
     const std::int64_t counted = std::stoll(server.ask({"INCRBY", "counter", "0"}).bytes);
     ASSERT_GE(counted, acknowledged) << server.process.output();
     ASSERT_EQ(server.ask({"LLEN", "list"}).text(), std::to_string(counted));
@@ -70,8 +71,13 @@ TEST(RealFiles, TwoServersCannotWriteTheSameFiles) {
   const harness::TemporaryFolder folder;
   Remote owner(harness::winnow_program(), {"--dir", folder.path(), "--save", "3600 1", "--appendonly", "yes"});
   for (const Request& flags : {Request{"--appendonly", "no"}, Request{"--save", "", "--appendonly", "yes"}}) {
-    Request command = {harness::winnow_program(), "--bind",     "127.0.0.1", "--port", std::to_string(harness::free_port()),
-                       "--dir",       folder.path()};
+    Request command = {harness::winnow_program(),
+                       "--bind",
+                       "127.0.0.1",
+                       "--port",
+                       std::to_string(harness::free_port()),
+                       "--dir",
+                       folder.path()};
     command.insert(command.end(), flags.begin(), flags.end());
     harness::Process rival(command);
     EXPECT_EQ(rival.wait(), 1);
@@ -82,7 +88,9 @@ TEST(RealFiles, TwoServersCannotWriteTheSameFiles) {
   for (const Request& request :
        std::vector<Request>{{"SAVE"}, {"BGREWRITEAOF"}, {"CONFIG", "SET", "appendonly", "yes"}})
     EXPECT_THAT(reader.ask(request).text(), HasSubstr("Another server is using it"));
-  EXPECT_EQ(Remote(harness::winnow_program(), {"--dir", folder.path(), "--dbfilename", "other.rdb"}).ask({"SAVE"}).text(), "OK");
+  EXPECT_EQ(
+      Remote(harness::winnow_program(), {"--dir", folder.path(), "--dbfilename", "other.rdb"}).ask({"SAVE"}).text(),
+      "OK");
 }
 
 TEST(RealFiles, SnapshotsFollowAChangeOfDir) {
@@ -97,8 +105,8 @@ TEST(RealFiles, SnapshotsFollowAChangeOfDir) {
 TEST(RealFiles, ADamagedFileEndsTheProcessWithItsCause) {
   const harness::TemporaryFolder folder;
   ASSERT_TRUE(LocalFileSystem().replace(folder / "dump.rdb", "REDIS0011\x63"));
-  harness::Process server(
-      {harness::winnow_program(), "--bind", "127.0.0.1", "--port", std::to_string(harness::free_port()), "--dir", folder.path()});
+  harness::Process server({harness::winnow_program(), "--bind", "127.0.0.1", "--port",
+                           std::to_string(harness::free_port()), "--dir", folder.path()});
   EXPECT_EQ(server.wait(), 1);
   EXPECT_THAT(server.output(), HasSubstr("dump.rdb, offset 10"));
   EXPECT_EQ(*LocalFileSystem().read(folder / "dump.rdb"), "REDIS0011\x63");

@@ -44,8 +44,8 @@ TEST_F(Failures, ACrashLogsTheCommandAndTheStack) {
 
 TEST_F(Failures, ALowLimitOnFilesLowersMaxclients) {
   const int port = harness::free_port();
-  const harness::Process limited({"prlimit", "--nofile=40", harness::winnow_program(), "--bind", "127.0.0.1", "--port",
-                                  std::to_string(port)});
+  const harness::Process limited(
+      {"prlimit", "--nofile=40", harness::winnow_program(), "--bind", "127.0.0.1", "--port", std::to_string(port)});
   server.await([&] { return limited.output().find("Ready") != std::string::npos; }, "start");
   EXPECT_THAT(limited.output(), HasSubstr("Lowering maxclients from 10000 to 8"));
   std::deque<harness::Connection> clients;

@@ -39,7 +39,8 @@ TEST(Program, ABadSettingOrATakenPortStopsIt) {
 
 TEST(Program, TheShippedFileStartsACacheOnLoopback) {
   const int port = harness::free_port();
-  const Process server({harness::winnow_program(), WINNOW_SOURCE_DIR "/conf/winnow.conf", "--port", std::to_string(port)});
+  const Process server(
+      {harness::winnow_program(), WINNOW_SOURCE_DIR "/conf/winnow.conf", "--port", std::to_string(port)});
   while (server.output().find("Ready") == std::string::npos) harness::sleep_for(kMillisecond);
   EXPECT_EQ(Connection(port).must({"CONFIG", "GET", "bind"}).items[1].text, "127.0.0.1 -::1");
 }
@@ -59,7 +60,8 @@ TEST(Program, SigtermStopsItCleanly) {
 
 TEST(Program, ADaemonIsReadyWhenItsParentExits) {
   const int port = harness::free_port();
-  Process parent({harness::winnow_program(), "--bind", "127.0.0.1", "--port", std::to_string(port), "--daemonize", "yes"});
+  Process parent(
+      {harness::winnow_program(), "--bind", "127.0.0.1", "--port", std::to_string(port), "--daemonize", "yes"});
   ASSERT_EQ(parent.wait(), 0);
   Connection client(port);
   EXPECT_NE(client.info_number("process_id"), parent.id());

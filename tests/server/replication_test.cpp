@@ -162,7 +162,8 @@ TEST(Replicas, RedisCliFetchesASnapshot) {
   server.ask(kMakeBigValues);
   const harness::TemporaryFolder folder;
   harness::output_of({"redis-cli", "-p", server.port(), "--rdb", folder / "dump.rdb"});
-  EXPECT_EQ(first_difference(Remote(harness::winnow_program(), {"--dir", folder.path()}).contents(), server.contents()), "");
+  EXPECT_EQ(first_difference(Remote(harness::winnow_program(), {"--dir", folder.path()}).contents(), server.contents()),
+            "");
 }
 
 }  // namespace

@@ -21,7 +21,8 @@ struct PartialRequest {
   std::int64_t arguments_left = 0;
 };
 
-// The words of a batch of requests. They are views into the input, or into `unquoted` for an inline request's quoted words.
+// The words of a batch of requests. They are views into the input, or into `unquoted` for an inline request's quoted
+// words.
 struct ParsedWords {
   std::vector<std::string_view> views;
   std::deque<std::string> unquoted;
