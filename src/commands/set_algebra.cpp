@@ -4,70 +4,64 @@
 
 #include "winnow/commands/collections.h"
 #include "winnow/commands/families.h"
-#include "winnow/values/set.h"
+#include "winnow/values/operand.h"
 
 namespace winnow {
 namespace {
 
-struct StoredSet : SetView {
-  explicit StoredSet(Value own) : SetView(own), value(own) {}
-  Value value;
-};
-using Sets = std::vector<StoredSet>;
+using Sets = std::vector<Operand>;
 
 Result<Sets> read_sets(const Call& call, Words names) {
   Sets sets;
   for (const std::string_view name : names) {
     const Entry* entry = call.read(call.key(name));
     if (entry != nullptr && entry->type() != Type::Set) return errors::kWrongType;
-    sets.emplace_back(entry == nullptr ? Value() : entry->value());
+    sets.push_back(entry == nullptr ? Operand() : Operand(entry->value()));
   }
   return sets;
 }
 
-// Calls visit(member) for each of the first set, until it returns false. It is to be looked up in the second.
+// Calls visit(member) for each of the first set that all the others have, or that all lack, until it returns false.
 template <typename Visit>
-void walk_first(const Sets& sets, Visit visit) {
-  const auto walk = [&](auto take) {
-    sets[0].visit_while([&](std::string_view member) { return take(Scored{member}); });
-  };
-  walk_looking_ahead(sets.size() > 1 ? sets[1].value : Value(), walk,
-                     [&](const Scored& item) { return visit(item.member); });
-}
-
-// Calls visit(member) for each that all sets have, until it returns false.
-template <typename Visit>
-void intersect(Sets& sets, Visit visit) {
-  std::ranges::sort(sets, {}, &SetView::size);
-  walk_first(sets, [&](std::string_view member) {
-    const auto has_it = [&](const SetView& other) { return other.contains(member); };
-    return !std::all_of(sets.begin() + 1, sets.end(), has_it) || visit(member);
+void filter_first(const Call& call, const Sets& sets, bool is_in_others, std::size_t wanted, Visit visit) {
+  if (sets.size() == 1) return sets[0].visit_while([&](const Scored& item) { return visit(item.member); });
+  sets[0].match_with(sets[1], call.keyspace().context().hasher, wanted, [&](const Scored& item, std::optional<double> in_second) {
+    const auto agrees = [&](const Operand& other) { return other.contains(item.member) == is_in_others; };
+    return in_second.has_value() != is_in_others || !std::all_of(sets.begin() + 2, sets.end(), agrees) || visit(item.member);
   });
 }
 
-void subtract(const Sets& sets, Set& result) {
+template <typename Visit>
+void intersect(const Call& call, Sets& sets, std::size_t wanted, Visit visit) {
+  std::ranges::sort(sets, {}, &Operand::size);
+  filter_first(call, sets, true, wanted, visit);
+}
+
+void add_all(const Operand& set, Set& result) {
+  set.visit_while([&](const Scored& item) {
+    result.add(item.member);
+    return true;
+  });
+}
+
+void subtract(const Call& call, const Sets& sets, Set& result) {
   std::size_t other_members = 0;
-  for (const SetView& other : std::span(sets).subspan(1)) other_members += other.size();
+  for (const Operand& other : std::span(sets).subspan(1)) other_members += other.size();
   // With many small sets to take away, asking each about every member would be quadratic.
-  if (other_members < sets[0].size() * (sets.size() / 4)) {
-    sets[0].for_each([&](std::string_view member) { result.add(member); });
-    for (const SetView& other : std::span(sets).subspan(1))
-      other.for_each([&](std::string_view member) { result.erase(member); });
-    return;
-  }
-  walk_first(sets, [&](std::string_view member) {
-    const auto has_it = [&](const SetView& other) { return other.contains(member); };
-    return std::any_of(sets.begin() + 1, sets.end(), has_it) || result.add(member);
-  });
+  if (other_members >= sets[0].size() * (sets.size() / 4))
+    return filter_first(call, sets, false, kAllMembers, [&](std::string_view member) { return result.add(member); });
+  add_all(sets[0], result);
+  for (const Operand& other : std::span(sets).subspan(1))
+    other.visit_while([&](const Scored& item) { return !result.erase(item.member) || result.size() > 0; });
 }
 
-void combine_sets(SetOperation operation, Sets& sets, Set result) {
+void combine_sets(const Call& call, SetOperation operation, Sets& sets, Set result) {
   if (operation == SetOperation::Intersection) {
-    intersect(sets, [&](std::string_view member) { return result.add(member); });
+    intersect(call, sets, kAllMembers, [&](std::string_view member) { return result.add(member); });
   } else if (operation == SetOperation::Difference) {
-    subtract(sets, result);
+    subtract(call, sets, result);
   } else {
-    for (const SetView& set : sets) set.for_each([&](std::string_view member) { result.add(member); });
+    for (const Operand& set : sets) add_all(set, result);
   }
 }
 
@@ -83,10 +77,10 @@ Status reply_combined_sets(Call& call) {
       return ++count > 0;
     };
     if (Operation == SetOperation::Intersection) {
-      intersect(*sets, write);
+      intersect(call, *sets, kAllMembers, write);
     } else {
       DetachedValue result(call.keyspace().context());
-      combine_sets(Operation, *sets, result.edit<Set>());
+      combine_sets(call, Operation, *sets, result.edit<Set>());
       Set::view(result.value()).for_each(write);
       call.keyspace().lazy_free().release(result.value());
       result.disown();
@@ -117,7 +111,7 @@ Status store_combined_sets(Call& call) {
   if (!sets) return sets.error();
   DetachedValue result(call.keyspace().context());
   const Set set = result.edit<Set>();
-  combine_sets(Operation, *sets, set);
+  combine_sets(call, Operation, *sets, set);
   return store_result(call, call.arg(1), result, set.size(), {call.command().name, 's'});
 }
 
@@ -146,7 +140,7 @@ Status sintercard(Call& call) {
   if (!sets) return sets.error();
 
   std::size_t count = 0;
-  intersect(*sets, [&](std::string_view /*member*/) { return ++count < limit; });
+  intersect(call, *sets, limit, [&](std::string_view /*member*/) { return ++count < limit; });
   return call.reply().integer(count);
 }
 

@@ -1,4 +1,4 @@
-// Intersections, unions and differences of sorted sets. A plain set counts as one whose scores are all 1.
+// Intersections, unions and differences of sorted sets.
 
 #include <cmath>
 #include <memory_resource>
@@ -7,32 +7,10 @@
 #include "winnow/commands/families.h"
 #include "winnow/commands/scores.h"
 #include "winnow/commands/set_algebra.h"
-#include "winnow/values/set.h"
+#include "winnow/values/operand.h"
 
 namespace winnow {
 namespace {
-
-// One of the two views is empty.
-struct Operand {
-  SortedSetView sorted;
-  SetView plain;
-  Value value;
-  double weight = 1;
-
-  std::size_t size() const { return sorted.size() + plain.size(); }
-
-  std::optional<double> score_of(std::string_view member) const {
-    if (plain.size() == 0) return sorted.score_of(member);
-    return plain.contains(member) ? std::optional(1.0) : std::nullopt;
-  }
-
-  // Calls visit(Scored), with a member that is valid only during the call, until it returns false.
-  template <typename Visit>
-  void visit_while(Visit visit) const {
-    sorted.visit_while({0, sorted.size()}, Direction::Forwards, visit);
-    plain.visit_while([&](std::string_view member) { return visit(Scored{member, 1}); });
-  }
-};
 
 double zero_if_nan(double score) { return std::isnan(score) ? 0 : score; }
 
@@ -47,13 +25,10 @@ class Combination {
     const std::int64_t count = args.integer();
     if (count < 1) args.fail(fail("ERR at least 1 input key is needed for '{}' command", call_.command().name));
     for (const std::string_view name : args.take(static_cast<std::size_t>(count))) {
-      Operand& operand = operands_.emplace_back();
       const Entry* entry = call_.read(call_.key(name));
-      if (entry == nullptr) continue;
-      operand.value = entry->value();
-      if (entry->type() == Type::SortedSet) operand.sorted = SortedSet::view(entry->value());
-      else if (entry->type() == Type::Set) operand.plain = Set::view(entry->value());
-      else args.fail(errors::kWrongType);
+      const bool is_set = entry != nullptr && (entry->type() == Type::SortedSet || entry->type() == Type::Set);
+      args.require(entry == nullptr || is_set, errors::kWrongType);
+      operands_.push_back(is_set ? Operand(entry->value()) : Operand());
     }
   }
 
@@ -71,14 +46,14 @@ class Combination {
 
   // Calls visit(Scored) for each member that all operands have, until it returns false.
   template <typename Visit>
-  void intersect(Visit visit) {
+  void intersect(std::size_t wanted, Visit visit) {
     std::ranges::stable_sort(operands_, {}, &Operand::size);
-    walk_first([&](Scored item) {
+    match_first(wanted, [&](Scored item, std::optional<double> score) {
       item.score = zero_if_nan(item.score * operands_[0].weight);
-      for (const Operand& other : std::span(operands_).subspan(1)) {
-        const std::optional<double> score = other.score_of(item.member);
+      for (std::size_t at = 1; at < operands_.size(); ++at) {
+        if (at > 1) score = operands_[at].score_of(item.member);
         if (!score) return true;
-        item.score = combined(item.score, *score * other.weight);
+        item.score = combined(item.score, *score * operands_[at].weight);
       }
       return visit(item);
     });
@@ -86,18 +61,17 @@ class Combination {
 
   // In order. The members are copies that last as long as this does.
   std::vector<Scored> result() {
-    if (operation_ == SetOperation::Intersection) intersect([&](const Scored& item) { return keep(item); });
+    if (operation_ == SetOperation::Intersection) intersect(kAllMembers, [&](const Scored& item) { return keep(item); });
     else if (operation_ == SetOperation::Union) unite();
     else subtract();
-    std::sort(kept_.begin(), kept_.end());
+    if (!std::is_sorted(kept_.begin(), kept_.end())) std::sort(kept_.begin(), kept_.end());
     return std::move(kept_);
   }
 
  private:
   template <typename Visit>
-  void walk_first(Visit visit) const {
-    const auto walk = [&](auto take) { operands_[0].visit_while(take); };
-    walk_looking_ahead(operands_.size() > 1 ? operands_[1].value : Value(), walk, visit);
+  void match_first(std::size_t wanted, Visit visit) const {
+    operands_[0].match_with(operands_.size() > 1 ? operands_[1] : Operand(), hasher(), wanted, visit);
   }
 
   double combined(double so_far, double score) const {
@@ -105,45 +79,49 @@ class Combination {
     return aggregate_ == Aggregate::Least ? std::min(so_far, score) : std::max(so_far, score);
   }
 
-  bool keep(const Scored& item) {
+  Scored copy_of(const Scored& item) {
     char* copy = static_cast<char*>(members_.allocate(item.member.size() + 1, 1));
-    kept_.push_back({{copy, item.member.copy(copy, item.member.size())}, item.score});
+    return {{copy, copy_bytes(copy, item.member)}, item.score};
+  }
+  bool keep(const Scored& item) {
+    kept_.push_back(copy_of(item));
     return true;
+  }
+
+  // Adds each member to the index, or its score to the one there.
+  void gather(const Operand& operand, MemberIndex& index) {
+    operand.visit_while([&](Scored item) {
+      item.score = zero_if_nan(item.score * operand.weight);
+      const MemberIndex::Place place = index.find(item.member);
+      if (place.item != nullptr) place.item->score = combined(place.item->score, item.score);
+      else index.add(place, copy_of(item));
+      return true;
+    });
   }
 
   void unite() {
     std::ranges::stable_sort(operands_, {}, &Operand::size);
-    std::pmr::unordered_map<std::string_view, std::size_t, NameHash> places(operands_.back().size(), name_hash(), {},
-                                                                            &members_);
-    for (const Operand& operand : operands_) {
-      operand.visit_while([&](Scored item) {
-        item.score = zero_if_nan(item.score * operand.weight);
-        if (const auto place = places.find(item.member); place != places.end()) {
-          kept_[place->second].score = combined(kept_[place->second].score, item.score);
-        } else {
-          keep(item);
-          places.emplace(kept_.back().member, kept_.size() - 1);
-        }
-        return true;
-      });
-    }
+    MemberIndex index(hasher(), operands_.back().size());
+    for (const Operand& operand : operands_) gather(operand, index);
+    kept_ = index.take_all();
   }
 
-  // An operand smaller than the first is gone through once; a larger one is asked about each member.
+  // Of the operands after the second, one smaller than the first is gone through once; a larger one is asked about each
+  // member.
   void subtract() {
-    NameMap<bool> unwanted(*name_hash().hasher);
+    MemberIndex unwanted(hasher(), 0);
     std::vector<const Operand*> larger;
-    for (const Operand& other : std::span(operands_).subspan(1)) {
-      if (other.size() >= operands_[0].size()) larger.push_back(&other);
-      else other.visit_while([&](const Scored& item) { return unwanted.get_or_add(item.member) = true; });
+    for (std::size_t at = 2; at < operands_.size(); ++at) {
+      if (operands_[at].size() >= operands_[0].size()) larger.push_back(&operands_[at]);
+      else gather(operands_[at], unwanted);
     }
-    walk_first([&](const Scored& item) {
-      const auto has_it = [&](const Operand* other) { return other->score_of(item.member).has_value(); };
-      return unwanted.get(item.member) != nullptr || std::ranges::any_of(larger, has_it) || keep(item);
+    match_first(kAllMembers, [&](const Scored& item, std::optional<double> in_second) {
+      const auto has_it = [&](const Operand* other) { return other->contains(item.member); };
+      return in_second || unwanted.find(item.member).item != nullptr || std::ranges::any_of(larger, has_it) || keep(item);
     });
   }
 
-  NameHash name_hash() const { return {&call_.keyspace().context().hasher}; }
+  const Hasher& hasher() const { return call_.keyspace().context().hasher; }
 
   const Call& call_;
   SetOperation operation_;
@@ -193,7 +171,7 @@ Status zintercard(Call& call) {
   if (Status parsed = args.finish(); !parsed) return parsed;
 
   std::size_t count = 0;
-  combination.intersect([&](const Scored& /*item*/) { return ++count < limit; });
+  combination.intersect(limit, [&](const Scored& /*item*/) { return ++count < limit; });
   return call.reply().integer(count);
 }
 

@@ -257,7 +257,8 @@ std::string encode(std::string_view sketch, const Registers& registers, std::siz
     if (sparse.size() <= most_sparse_bytes) return sparse;
   }
   std::array<char, kDenseSize + 4> dense;
-  pack_dense(registers.data(), copy_bytes(dense.data(), header));
+  header.copy(dense.data(), kHeaderSize);
+  pack_dense(registers.data(), dense.data() + kHeaderSize);
   return {dense.data(), kDenseSize};
 }
 

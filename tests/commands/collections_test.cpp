@@ -129,6 +129,21 @@ TEST_F(Collections, ScansCoverBigOnesInPartsAndSmallOnesWhole) {
   )");
 }
 
+TEST_F(Collections, AlgebraOnSetsOfLikeSize) {
+  run(R"x(EVAL "for i = 1, 300 do
+                  redis.call('SADD', 'even', 'm' .. 2 * i) redis.call('SADD', 'third', 'm' .. 3 * i)
+                  redis.call('ZADD', 'ranked', i, 'm' .. i) end" 0)x");
+  expect(R"(
+    SINTERCARD 2 even third -> 100
+    SDIFFSTORE rest even third -> 200
+    ZINTERSTORE all 3 even third ranked -> 50
+    ZSCORE all m12 -> "14"
+    ZDIFFSTORE rest 4 ranked even all third -> 100
+    ZUNIONSTORE any 3 even third ranked -> 600
+    ZSCORE any m12 -> "14"
+  )");
+}
+
 TEST_F(Collections, AlgebraOnSetsThatAreLookedIntoInBatches) {
   run(R"x(EVAL "for i = 1, 6000 do local long = ('x'):rep(200) .. i
                   redis.call('SADD', 'big', long, i) redis.call('ZADD', 'ranked', i, long, i, i) end" 0)x");

@@ -141,7 +141,11 @@ class CodecsTarget final : public FuzzTarget {
       if is_json and is_encoded then cjson.decode(text) end
 
       local values = {pcall(cmsgpack.unpack, ARGV[2])}
-      if values[1] and values[2] ~= nil then cmsgpack.unpack(cmsgpack.pack(values[2])) end
+      if values[1] and values[2] ~= nil then
+        -- A table that is nested too deep is packed as nil, which cannot be a key.
+        local is_unpacked, cause = pcall(cmsgpack.unpack, cmsgpack.pack(values[2]))
+        assert(is_unpacked or tostring(cause):find('index is nil'))
+      end
       pcall(cmsgpack.unpack_limit, ARGV[2], 2, #ARGV[1])
 
       local fields = {pcall(struct.unpack, ARGV[1], ARGV[2])}

@@ -61,9 +61,8 @@ const std::vector<Repertoire> kRepertoires = {
      {"EVAL return(redis.pcall(unpack(ARGV))) 0 GET/INCR/HGETALL/SMEMBERS/SUBSCRIBE/junk a/h/s?", "SET a 1/x",
       "HSET h f v", "SADD s m",
       "EVAL/EVAL_RO redis.setresp(3)return(redis.call(unpack(ARGV))) 0 GET/HGETALL/SMEMBERS h/s/none",
-      "EVAL return{KEYS,ARGV} 0/1/3/-1/x a? b?",
-      "EVAL return(1.5)/return(true)/return(false)/return{ok='x'}/return{err='x'}/return{double=1.5}/return{map={a=1}} "
-      "0",
+      "EVAL return{KEYS,ARGV} 0/1/3/-1/x a? b?", "EVAL return(1.5)/return(true)/return(false) 0",
+      "EVAL return{ok='x'}/return{err='x'}/return{double=1.5}/return{map={a=1}} 0",
       "EVAL_RO return(redis.pcall('SET','a',1)) 0", "SCRIPT LOAD return(1)", "SCRIPT FLUSH/KILL/junk",
       "SCRIPT EXISTS 930269f31393d0be681588b6ab08dccee7d6bb67", "EVALSHA 930269f31393d0be681588b6ab08dccee7d6bb67/x 0",
       "FUNCTION LOAD REPLACE? LIBRARY/junk", "FCALL/FCALL_RO f/junk 0/1 a?", "FUNCTION LIST WITHCODE?",

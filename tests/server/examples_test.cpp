@@ -68,8 +68,8 @@ TEST_F(Examples, TwemproxySpreadsKeysOverTwoServers) {
   const int port = harness::free_port();
   const std::string configuration = copy_of(
       "twemproxy/nutcracker.yml", {{"6379", std::to_string(port)}, {"6381", first.port()}, {"6382", second.port()}});
-  harness::Process proxy({WINNOW_SOURCE_DIR "/build/tools/usr/sbin/nutcracker", "--conf-file", configuration,
-                          "--output", "/dev/stderr", "--stats-addr", "127.0.0.1", "--stats-port",
+  harness::Process proxy({unpacked_program("usr/sbin/nutcracker"), "--conf-file", configuration, "--output",
+                          "/dev/stderr", "--stats-addr", "127.0.0.1", "--stats-port",
                           std::to_string(harness::free_port())});
   first.await([&] { return harness::accepts_connections(port); }, "proxy");
 

@@ -97,7 +97,7 @@ TEST(Tools, RedisExporterScrapesEverythingWithoutAnError) {
   server.ask({"RPUSH", "queue", "a", "b"});
   server.ask({"GET", "queue"});
   const int port = harness::free_port();
-  const Process exporter({WINNOW_SOURCE_DIR "/build/tools/usr/bin/prometheus-redis-exporter", "-redis.addr",
+  const Process exporter({unpacked_program("usr/bin/prometheus-redis-exporter"), "-redis.addr",
                           "127.0.0.1:" + server.port(), "-web.listen-address", fmt::format("127.0.0.1:{}", port),
                           "-check-keys", "queue", "-check-streams", "events", "-export-client-list",
                           "-include-config-metrics"});

@@ -62,6 +62,11 @@ inline std::string program_named_by(const std::string& variable) {
   return program == nullptr ? "" : program;
 }
 
+// One that tests/run has unpacked.
+inline std::string unpacked_program(std::string_view path) {
+  return fmt::format("{}/build/tools/{}", WINNOW_SOURCE_DIR, path);
+}
+
 // Data goes from one kind of server to another.
 struct Crossing {
   std::string name;
