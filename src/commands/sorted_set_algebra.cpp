@@ -61,7 +61,8 @@ class Combination {
 
   // In order. The members are copies that last as long as this does.
   std::vector<Scored> result() {
-    if (operation_ == SetOperation::Intersection) intersect(kAllMembers, [&](const Scored& item) { return keep(item); });
+    if (operation_ == SetOperation::Intersection)
+      intersect(kAllMembers, [&](const Scored& item) { return keep(item); });
     else if (operation_ == SetOperation::Union) unite();
     else subtract();
     if (!std::is_sorted(kept_.begin(), kept_.end())) std::sort(kept_.begin(), kept_.end());
@@ -81,7 +82,7 @@ class Combination {
 
   Scored copy_of(const Scored& item) {
     char* copy = static_cast<char*>(members_.allocate(item.member.size() + 1, 1));
-    return {{copy, copy_bytes(copy, item.member)}, item.score};
+    return {{copy, item.member.copy(copy, item.member.size())}, item.score};
   }
   bool keep(const Scored& item) {
     kept_.push_back(copy_of(item));
@@ -117,7 +118,8 @@ class Combination {
     }
     match_first(kAllMembers, [&](const Scored& item, std::optional<double> in_second) {
       const auto has_it = [&](const Operand* other) { return other->contains(item.member); };
-      return in_second || unwanted.find(item.member).item != nullptr || std::ranges::any_of(larger, has_it) || keep(item);
+      return in_second || unwanted.find(item.member).item != nullptr || std::ranges::any_of(larger, has_it) ||
+             keep(item);
     });
   }
 

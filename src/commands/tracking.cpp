@@ -50,7 +50,7 @@ Status check_modes(const TrackingOptions& wanted, const TrackingOptions* current
   return {};
 }
 
-// In order, a prefix of another comes right before some prefix that it overlaps.
+// In order, a prefix is followed at once by all that it overlaps.
 Status check_prefixes(Words added, const TrackingOptions* current) {
   std::vector<std::pair<std::string_view, std::size_t>> all;  // With their places in the command; 0 for older ones.
   for (const std::string_view prefix : added) all.emplace_back(prefix, all.size() + 1);
@@ -58,10 +58,11 @@ Status check_prefixes(Words added, const TrackingOptions* current) {
     for (const std::string& prefix : current->prefixes) all.emplace_back(prefix, 0);
   }
   std::ranges::sort(all);
-  for (std::size_t i = 1; i < all.size(); ++i) {
+  for (std::size_t i = 1, shortest = 0; i < all.size(); ++i) {
+    if (!all[i].first.starts_with(all[shortest].first)) shortest = i;
     const auto& [earlier, later] =
-        std::minmax(all[i - 1], all[i], [](const auto& a, const auto& b) { return a.second < b.second; });
-    if (!all[i].first.starts_with(all[i - 1].first) || later.second == 0) continue;
+        std::minmax(all[shortest], all[i], [](const auto& a, const auto& b) { return a.second < b.second; });
+    if (shortest == i || later.second == 0) continue;
     const bool is_old = earlier.second == 0;
     return fail("ERR Prefix '{}' overlaps with {} prefix '{}'. Prefixes for a single client must not overlap.",
                 (is_old ? later : earlier).first, is_old ? "an existing" : "another provided",

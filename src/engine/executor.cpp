@@ -14,6 +14,13 @@ Status run_handler(Call& call, const KnownCommand& command) try {
   return ErrorText{"OOM the system has no memory for this reply"};
 }
 
+// CLIENT CACHING covers the next command, known or not, or the next transaction.
+void end_caching_exception(const Client& client, const Command* command) {
+  if (client.tracking != nullptr && client.transaction == nullptr &&
+      (command == nullptr || !command->name.starts_with("client|")))
+    client.tracking->has_exception = false;
+}
+
 }  // namespace
 
 bool Executor::is_clear_of_snapshot(const Call& call) {
@@ -107,9 +114,7 @@ Nanos Executor::run_inside(Client& client, KnownCommand& command, std::span<std:
       engine_.tracking.remember(client, call.arg(key.index));
     }
   }
-  // CLIENT CACHING covers the next command or transaction.
-  if (client.transaction == nullptr && !is_in_script && !command.name.starts_with("client|"))
-    client.tracking->has_exception = false;
+  if (!is_in_script) end_caching_exception(client, &command);
 }
 
 void Executor::follow_up() {
@@ -163,6 +168,7 @@ void Executor::run_again(Client& client) {
 
 [[gnu::cold, gnu::noinline]] void Executor::refuse(Client& client, KnownCommand* command, std::string_view message) {
   if (command != nullptr) ++command->stats.rejected;
+  end_caching_exception(client, command);
   if (command != nullptr && command->name == "exec") {
     end_transaction(client);
     if (message.starts_with("ERR ")) message.remove_prefix(message.find(' ') + 1);

@@ -150,6 +150,26 @@ TEST_F(ClientSideCaching, OptingInCoversOneCommand) {
   )");
 }
 
+TEST_F(ClientSideCaching, ARefusedCommandUsesUpTheOptingIn) {
+  expect(R"(
+    HELLO 3 -> %...
+    CLIENT TRACKING ON OPTIN -> OK
+    CLIENT CACHING YES -> OK
+    GET -> -ERR wrong number...
+    GET k -> _
+    b: SET k v -> OK
+    ->
+  )");
+}
+
+TEST_F(ClientSideCaching, APrefixIsCheckedAgainstEveryEarlierOne) {
+  expect(R"(
+    CLIENT TRACKING ON BCAST PREFIX a -> OK
+    CLIENT TRACKING ON BCAST -> OK
+    CLIENT TRACKING ON BCAST PREFIX b -> -ERR Prefix 'b' overlaps with an existing prefix ''...
+  )");
+}
+
 TEST_F(ClientSideCaching, BroadcastsGoByPrefixToARedirect) {
   expect(R"(
     ear: SUBSCRIBE __redis__:invalidate -> [...

@@ -55,7 +55,17 @@ void sort_in_groups(Resp& reply, std::size_t group) {
   for (const std::string& text : texts) reply.items.push_back({.marker = '+', .bytes = text});
 }
 
+// Redis sometimes prints a 17th digit that is not needed, and keeps a zero's sign in only one of its encodings.
+void respell_numbers(Resp& reply) {
+  const std::optional<double> number =
+      reply.bytes.size() > 16 || reply.bytes == "-0" ? parse_double(reply.bytes) : std::nullopt;
+  if (number && reply.marker != ':') reply.bytes = DoubleText(*number + 0.0).view();
+  for (Resp& item : reply.items) respell_numbers(item);
+}
+
 void drop_what_may_differ(const Request& request, Resp& reply) {
+  if (request[0].starts_with("geo") || request[0].starts_with('z') || request[0].starts_with("bz"))
+    respell_numbers(reply);
   if (is_one_of(request[0], "smembers sinter sunion sdiff hkeys hvals keys")) sort_in_groups(reply, 1);
   const bool is_search = request[0].starts_with("geosearch") || request[0].starts_with("georadius");
   if (is_search && !has_word(request, "ASC") && !has_word(request, "DESC")) sort_in_groups(reply, 1);
