@@ -36,9 +36,9 @@ int make_room_for_clients(int clients) {
 }
 
 void return_large_buffers_to_the_kernel() {
-  constexpr int kLarge = 3 * kMiB;
-  ::mallopt(M_MMAP_THRESHOLD, kLarge);
-  ::mallopt(M_TRIM_THRESHOLD, 2 * kLarge);
+  ::mallopt(M_MMAP_THRESHOLD, 3 * kMiB);
+  // With less, the buffers of a hundred busy subscribers are given back and taken again at every turn.
+  ::mallopt(M_TRIM_THRESHOLD, 16 * kMiB);
 }
 
 Status enter_directory(std::string& path) {

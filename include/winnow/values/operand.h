@@ -27,7 +27,7 @@ class Operand {
   }
   bool contains(std::string_view member) const { return score_of(member).has_value(); }
 
-  // Calls visit(Scored), with a member that is valid only during the call, until it returns false.
+  // Calls visit(Scored) until it returns false. An integer set's members are valid only during the call.
   template <typename Visit>
   void visit_while(Visit visit) const {
     sorted_.visit_while({0, sorted_.size()}, Direction::Forwards, visit);
@@ -66,7 +66,8 @@ class Operand {
   template <typename Visit>
   void match_in_batches(const Operand& other, Visit visit) const {
     constexpr std::size_t kBatch = 32;
-    std::array<std::string, kBatch> members;
+    const bool needs_copies = value_.encoding == Encoding::IntegerSet;
+    std::array<std::string, kBatch> copies;
     std::array<Probe, kBatch> probes;
     std::array<double, kBatch> scores{};
     std::size_t count = 0;
@@ -74,11 +75,11 @@ class Operand {
       const std::size_t size = std::exchange(count, 0);
       prefetch_elements(std::span(probes).first(size));
       std::size_t at = 0;
-      while (at < size && visit(Scored{members[at], scores[at]}, other.score_of(members[at]))) ++at;
+      while (at < size && visit(Scored{probes[at].element, scores[at]}, other.score_of(probes[at].element))) ++at;
       return at == size;
     };
     visit_while([&](const Scored& item) {
-      probes[count] = {other.value_, members[count] = item.member};
+      probes[count] = {other.value_, needs_copies ? std::string_view(copies[count] = item.member) : item.member};
       scores[count] = item.score;
       return ++count < kBatch || visit_batch();
     });
