@@ -121,14 +121,14 @@ void Exchange::execute(Client& client, ByteBuffer& spare_input) {
   client.output.borrow(spare_output_);
   const bool was_running = client.state == Client::State::Running;
   client.progress = dispatcher_.run(client);
-  client.has_just_blocked = was_running && client.state == Client::State::Waiting;
+  client.has_just_blocked = was_running && client.state == Client::State::Waiting &&
+                            client.wait->reason == Wait::For::Keys && !client.input_ended;
   client.input.give_back(spare_input);
   if (client.output.size() >= ClientBudget::kLight) engine_.clients.enforce_output_limit(client);
 }
 
 void Exchange::finish_turn(Client& client) {
-  // Another of the clients that are being served may be about to end its wait, and then one write does for both
-  // replies.
+  // Another client of this round may be about to end its wait, and then one write does for both replies.
   if (!std::exchange(client.has_just_blocked, false) && client.state != Client::State::Killed) send(client);
   client.output.give_back(spare_output_);
   engine_.budget.count(client);
