@@ -25,10 +25,12 @@ Result<Sets> read_sets(const Call& call, Words names) {
 template <typename Visit>
 void filter_first(const Call& call, const Sets& sets, bool is_in_others, std::size_t wanted, Visit visit) {
   if (sets.size() == 1) return sets[0].visit_while([&](const Scored& item) { return visit(item.member); });
-  sets[0].match_with(sets[1], call.keyspace().context().hasher, wanted, [&](const Scored& item, std::optional<double> in_second) {
-    const auto agrees = [&](const Operand& other) { return other.contains(item.member) == is_in_others; };
-    return in_second.has_value() != is_in_others || !std::all_of(sets.begin() + 2, sets.end(), agrees) || visit(item.member);
-  });
+  sets[0].match_with(
+      sets[1], call.keyspace().context().hasher, wanted, [&](const Scored& item, std::optional<double> in_second) {
+        const auto agrees = [&](const Operand& other) { return other.contains(item.member) == is_in_others; };
+        return in_second.has_value() != is_in_others || !std::all_of(sets.begin() + 2, sets.end(), agrees) ||
+               visit(item.member);
+      });
 }
 
 template <typename Visit>

@@ -2,7 +2,6 @@
 
 #include "winnow/engine/args.h"
 
-
 namespace winnow {
 
 enum class SetOperation : std::uint8_t { Intersection, Union, Difference };

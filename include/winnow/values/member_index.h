@@ -17,13 +17,16 @@ class MemberIndex {
     Scored* item;  // Null if the member is not there.
   };
 
-  MemberIndex(const Hasher& hasher, std::size_t expected) : hasher_(hasher), slots_(std::bit_ceil(kSlotsEach * expected + 1)) {
+  MemberIndex(const Hasher& hasher, std::size_t expected)
+      : hasher_(hasher), slots_(std::bit_ceil(kSlotsEach * expected + 1)) {
     items_.reserve(expected);
   }
 
   Place find(std::string_view member) {
     const auto hash = static_cast<std::uint32_t>(hasher_(member));
-    const std::size_t slot = probe(hash, [&](const Slot& taken) { return taken.hash == hash && same_bytes(items_[taken.number - 1].member, member); });
+    const std::size_t slot = probe(hash, [&](const Slot& taken) {
+      return taken.hash == hash && same_bytes(items_[taken.number - 1].member, member);
+    });
     return {slot, hash, slots_[slot].number == 0 ? nullptr : &items_[slots_[slot].number - 1]};
   }
 
