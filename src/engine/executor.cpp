@@ -14,10 +14,11 @@ Status run_handler(Call& call, const KnownCommand& command) try {
   return ErrorText{"OOM the system has no memory for this reply"};
 }
 
-// CLIENT CACHING covers the next command, known or not, or the next transaction.
+// CLIENT CACHING covers the next command, known or not, or the next transaction. As in Redis, other CLIENT commands
+// do not count, but for SETINFO.
 void end_caching_exception(const Client& client, const Command* command) {
-  if (client.tracking != nullptr && client.transaction == nullptr &&
-      (command == nullptr || !command->name.starts_with("client|")))
+  if (client.tracking == nullptr || client.transaction != nullptr) return;
+  if (command == nullptr || !command->name.starts_with("client|") || command->name == "client|setinfo")
     client.tracking->has_exception = false;
 }
 

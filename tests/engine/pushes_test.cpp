@@ -150,12 +150,15 @@ TEST_F(ClientSideCaching, OptingInCoversOneCommand) {
   )");
 }
 
-TEST_F(ClientSideCaching, ARefusedCommandUsesUpTheOptingIn) {
+TEST_F(ClientSideCaching, ARefusedCommandOrSetInfoUsesUpTheOptingIn) {
   expect(R"(
     HELLO 3 -> %...
     CLIENT TRACKING ON OPTIN -> OK
     CLIENT CACHING YES -> OK
     GET -> -ERR wrong number...
+    GET k -> _
+    CLIENT CACHING YES -> OK
+    CLIENT SETINFO LIB-NAME x -> OK
     GET k -> _
     b: SET k v -> OK
     ->
