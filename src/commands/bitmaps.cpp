@@ -151,7 +151,7 @@ Status bitop(Call& call) {
   }
 
   DetachedValue result(call.keyspace().context());
-  if (size > 0) combine_bits(operation, sources, {result.edit<String>().bytes(size), size});
+  if (size > 0) combine_bits(operation, sources, {result.edit<String>().overwrite(size), size});
   WriteKey key = call.write(call.key(call.arg(2)));
   if (size > 0) key.assign(result, events::kSet);
   else if (key.exists()) key.erase(events::kDel);

@@ -91,9 +91,7 @@ Tree::Cursor Tree::at(std::size_t rank) const {
 }
 
 void Tree::prefetch_parent_of(LeafId id) const {
-  if (id == kRootLeaf) return;
-  const auto* parent = reinterpret_cast<const char*>(&parent_of(id));
-  for (std::size_t at = 0; at < sizeof(Node); at += kCacheLine) prefetch(parent + at);
+  if (id != kRootLeaf) prefetch_lines(bytes_of(parent_of(id)));
 }
 
 const RunSlot& Tree::leaf(LeafId id) const {

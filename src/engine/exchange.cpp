@@ -5,9 +5,12 @@
 namespace winnow {
 namespace {
 
-// The kernel copies this much in a fraction of a slice.
-constexpr std::size_t kLargestTransfer = 512 * kKiB;
+// The kernel copies this much in about a slice.
+constexpr std::size_t kLargestTransfer = 2 * kMiB;
 constexpr std::size_t kSmallestRead = 32 * kKiB;
+// More would leave the CPU's cache before it is used.
+constexpr std::size_t kUsualRead = 256 * kKiB;
+constexpr std::size_t kLongArgument = 8 * kKiB;
 constexpr std::size_t kInputLimitBeforeAuth = kMiB;
 
 constexpr std::string_view kTooManyClients = "-ERR max number of clients reached\r\n";
@@ -15,6 +18,13 @@ constexpr std::string_view kProtected =
     "-DENIED Winnow is running in protected mode: it has no password, so it serves only clients on its own machine. "
     "To serve others, set 'requirepass', or set 'protected-mode no' if no stranger can reach this port. Either can "
     "be done in the configuration file, on the command line, or with CONFIG SET from the same machine.\r\n";
+
+// How much of a long argument has yet to come, or 0.
+std::size_t missing_bytes(const Client& client) {
+  const PartialRequest& partial = client.partial;
+  const bool is_long = partial.least_size >= std::max(partial.offset + kLongArgument, client.input.size());
+  return is_long ? partial.least_size - client.input.size() : 0;
+}
 
 // Commands that were received still run after the peer has closed, unless they are behind one that would wait.
 bool is_finished(const Client& client) {
@@ -121,10 +131,20 @@ void Exchange::execute(Client& client, ByteBuffer& spare_input) {
   client.output.borrow(spare_output_);
   const bool was_running = client.state == Client::State::Running;
   client.progress = dispatcher_.run(client);
+  if (missing_bytes(client) > 0) [[unlikely]]
+    finish_long_request(client);
   client.has_just_blocked = was_running && client.state == Client::State::Waiting &&
                             client.wait->reason == Wait::For::Keys && !client.input_ended;
   client.input.give_back(spare_input);
   if (client.output.size() >= ClientBudget::kLight) engine_.clients.enforce_output_limit(client);
+}
+
+// Otherwise its start would be copied out of the lent buffer, and back at the next turn.
+void Exchange::finish_long_request(Client& client) {
+  if (!wants_input(client)) return;
+  receive(client);
+  dispatcher_.read_ahead(client);
+  client.progress = dispatcher_.run(client);
 }
 
 void Exchange::finish_turn(Client& client) {
@@ -143,8 +163,12 @@ bool Exchange::wants_input(Client& client) {
 }
 
 void Exchange::receive(Client& client) try {
-  char* room = client.input.reserve(kSmallestRead);
-  const std::optional<std::size_t> size = client.link->receive({room, std::min(client.input.room(), kLargestTransfer)});
+  // A long argument is read little further than its end, so that not much is left over to be moved.
+  const std::size_t missing = missing_bytes(client);
+  const std::size_t most = missing > 0 ? std::min(missing + kKiB, kLargestTransfer) : kUsualRead;
+  // Room follows what has come, not what is announced.
+  char* room = client.input.reserve(std::min(most, kSmallestRead + std::min(missing, 3 * client.input.size())));
+  const std::optional<std::size_t> size = client.link->receive({room, std::min(client.input.room(), most)});
   if (!size) {
     client.input_ended = true;
     return;

@@ -61,7 +61,7 @@ char* Slab::take_block(SizeClass& size_class) {
     block += source.first_free * kBlockAlignment;
     source.first_free = read_link(block);
   }
-  --size_class.free_blocks;
+  count_free_blocks(size_class, 0, 1);
   if (++source.taken == size_class.span_blocks) unlink(size_class, size_class.open);
   return block;
 }
@@ -72,11 +72,27 @@ void Slab::return_block(SizeClass& size_class, char* block) {
   write_link(block, home.first_free);
   const auto offset = static_cast<std::size_t>(block - pages_.address_of(home.first_page));
   home.first_free = static_cast<std::uint16_t>(offset / kBlockAlignment);
-  ++size_class.free_blocks;
+  count_free_blocks(size_class, 1, 0);
   if (home.taken-- == size_class.span_blocks) link(size_class, id);
   if (home.taken == 0) {
     unlink(size_class, id);
     free_span(size_class, id);
+  }
+}
+
+// Neither number is more than a span's worth.
+inline void Slab::count_free_blocks(SizeClass& size_class, std::uint32_t added, std::uint32_t removed) {
+  size_class.spare_blocks += added;
+  if (size_class.spare_blocks < removed) {
+    --size_class.spare_spans;
+    size_class.spare_blocks += size_class.span_blocks;
+    reclaimable_ -= size_class.span_bytes();
+  }
+  size_class.spare_blocks -= removed;
+  if (size_class.spare_blocks >= size_class.span_blocks) {
+    ++size_class.spare_spans;
+    size_class.spare_blocks -= size_class.span_blocks;
+    reclaimable_ += size_class.span_bytes();
   }
 }
 
@@ -107,12 +123,12 @@ void Slab::open_span(SizeClass& size_class) {
   page_spans_.extend_to(mapped_pages_ * sizeof(SpanId));
   std::fill_n(&span_of_page(first), size_class.span_pages, id);
 
-  size_class.free_blocks += size_class.span_blocks;
+  count_free_blocks(size_class, size_class.span_blocks, 0);
   link(size_class, id);
 }
 
 void Slab::free_span(SizeClass& size_class, SpanId id) {
-  size_class.free_blocks -= size_class.span_blocks;
+  count_free_blocks(size_class, 0, size_class.span_blocks);
   pages_.release(pages_.address_of(span(id).first_page), size_class.span_pages);
   span(id).next = unused_record_;
   unused_record_ = id;
@@ -131,12 +147,6 @@ void Slab::unlink(SizeClass& size_class, SpanId id) {
   span(gone.next).previous = gone.previous;
 }
 
-std::size_t Slab::reclaimable() const {
-  std::size_t bytes = 0;
-  for (const SizeClass& size_class : classes_) bytes += size_class.reclaimable();
-  return bytes;
-}
-
 Slab::SpanId Slab::sparse_span(const SizeClass& size_class) const {
   constexpr int kSpansCompared = 8;
   SpanId best = size_class.open;
@@ -151,7 +161,7 @@ Slab::SpanId Slab::sparse_span(const SizeClass& size_class) const {
 // Even a nearly full span costs no more copying than the bytes that it frees.
 std::size_t Slab::evacuate_span(BlockOwner& owner) {
   SizeClass& size_class = *std::ranges::max_element(classes_, {}, &SizeClass::reclaimable);
-  const std::size_t span_bytes = size_class.span_pages * kPageSize;
+  const std::size_t span_bytes = size_class.span_bytes();
   flush_cache(size_class);
   if (size_class.reclaimable() == 0) return span_bytes;  // The flush has freed a span.
 
@@ -177,7 +187,7 @@ std::size_t Slab::evacuate_span(BlockOwner& owner) {
   }
   owner.blocks_moved(moves);
 
-  size_class.free_blocks += victim.taken;
+  count_free_blocks(size_class, victim.taken, 0);
   free_span(size_class, id);
   return span_bytes;
 }

@@ -56,10 +56,11 @@ RequestParser::Outcome RequestParser::parse_array(std::string_view& input, Parti
   }
 
   const std::size_t words_before = words_.views.size();
-  const Outcome outcome = read_bulks(at, end, left);
+  std::size_t missing = 0;
+  const Outcome outcome = read_bulks(at, end, left, missing);
   const auto offset = static_cast<std::size_t>(at - input.data());
   if (outcome != Outcome::Complete) [[unlikely]] {
-    partial = {offset, left};
+    partial = {offset, left, input.size() + missing};
     return outcome;
   }
   if (resumed) [[unlikely]] {
@@ -72,7 +73,8 @@ RequestParser::Outcome RequestParser::parse_array(std::string_view& input, Parti
 }
 
 // Leaves `at` and `left` at the first bulk string that is not whole.
-inline RequestParser::Outcome RequestParser::read_bulks(const char*& at, const char* end, std::int64_t& left) {
+inline RequestParser::Outcome RequestParser::read_bulks(const char*& at, const char* end, std::int64_t& left,
+                                                        std::size_t& missing) {
   for (; left > 0; --left) {
     const char* data = at;
     std::int64_t length = 0;
@@ -81,7 +83,10 @@ inline RequestParser::Outcome RequestParser::read_bulks(const char*& at, const c
     const auto size = static_cast<std::uint64_t>(length);
     if (size > allowed_bulk_length_) [[unlikely]]
       return malformed(size > max_bulk_length_ ? "invalid bulk length" : "unauthenticated bulk length");
-    if (end - data < length + 2) return Outcome::Incomplete;
+    if (end - data < length + 2) {
+      missing = size + 2 - static_cast<std::size_t>(end - data);
+      return Outcome::Incomplete;
+    }
     words_.views.emplace_back(data, size);
     at = data + size + 2;
   }

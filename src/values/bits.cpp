@@ -28,16 +28,38 @@ struct BitWindow {
 
 constexpr std::size_t kLineWords = kCacheLine / sizeof(std::uint64_t);
 
+using Lanes [[gnu::vector_size(32)]] = std::uint64_t;
+
+// Adds two rows of bits to `sums`, place by place, and leaves the carries in the first.
+void add_rows(Lanes& sums, Lanes& first, const Lanes& second) {
+  const Lanes odd = sums ^ first;
+  first = (sums & first) | (odd & second);
+  sums = odd ^ second;
+}
+
+std::size_t ones_in(std::uint64_t word) { return static_cast<std::size_t>(std::popcount(word)); }
+std::size_t ones_in(const Lanes& row) { return ones_in(row[0]) + ones_in(row[1]) + ones_in(row[2]) + ones_in(row[3]); }
+
+// Harley and Seal's method: eight rows are summed in binary, so only the row of eights has to be counted.
 WINNOW_VECTORIZED std::size_t count_ones_in_words(const char* bytes, std::size_t words) {
-  const auto ones_in = [&](std::size_t word) {
-    return static_cast<std::size_t>(std::popcount(load<std::uint64_t>(bytes + 8 * word)));
-  };
-  std::size_t count = 0;
-  for (; words >= kLineWords; words -= kLineWords, bytes += kCacheLine) {
-    prefetch_further_on(bytes);
-    for (std::size_t word = 0; word < kLineWords; ++word) count += ones_in(word);
+  constexpr std::size_t kBlockBytes = 8 * sizeof(Lanes);
+  Lanes ones{};
+  Lanes twos{};
+  Lanes fours{};
+  std::size_t eights = 0;
+  prefetch_start_of({bytes, 8 * words});
+  for (; words >= kBlockBytes / 8; words -= kBlockBytes / 8, bytes += kBlockBytes) {
+    Lanes rows[8];
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < 8; ++i) std::memcpy(&rows[i], bytes + i * sizeof(Lanes), sizeof(Lanes));
+    for (std::size_t at = 0; at < kBlockBytes; at += kCacheLine) prefetch_further_on(bytes + at);
+    for (std::size_t i = 0; i < 8; i += 2) add_rows(ones, rows[i], rows[i + 1]);
+    for (std::size_t i = 0; i < 8; i += 4) add_rows(twos, rows[i], rows[i + 2]);
+    add_rows(fours, rows[0], rows[4]);
+    eights += ones_in(rows[0]);
   }
-  while (words > 0) count += ones_in(--words);
+  std::size_t count = 8 * eights + 4 * ones_in(fours) + 2 * ones_in(twos) + ones_in(ones);
+  while (words > 0) count += ones_in(load<std::uint64_t>(bytes + 8 * --words));
   return count;
 }
 
@@ -59,6 +81,7 @@ template <typename Fold, typename Join>
 void combine_blocks(std::span<const std::string_view> sources, std::span<char> result, Fold fold, Join join) {
   using Block = std::array<std::uint64_t, 4 * kLineWords>;
   std::vector<std::string_view> rests(sources.begin(), sources.end());
+  for (const std::string_view source : sources) prefetch_start_of(source);
   const auto take_block = [](std::string_view& rest, auto use) {
     const std::size_t size = std::min(rest.size(), sizeof(Block));
     if (size == sizeof(Block)) [[likely]] {
@@ -84,6 +107,7 @@ void combine_blocks(std::span<const std::string_view> sources, std::span<char> r
   }
 }
 
+// A function of its own, since only one that stays in its file can have copies for several CPUs.
 WINNOW_VECTORIZED void apply(BitOperation operation, std::span<const std::string_view> sources,
                              std::span<char> result) {
   using Word = std::uint64_t;

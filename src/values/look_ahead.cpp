@@ -14,10 +14,6 @@ struct TableSearch {
   LeafId leaf;
 };
 
-void prefetch_lines(const void* start, std::size_t bytes) {
-  for (std::size_t at = 0; at < bytes; at += kCacheLine) prefetch(static_cast<const char*>(start) + at);
-}
-
 }  // namespace
 
 void prefetch_elements(std::span<const Probe> probes) {
@@ -26,11 +22,11 @@ void prefetch_elements(std::span<const Probe> probes) {
   std::size_t count = 0;
   for (const auto& [value, element] : probes) {
     if (!is_collection(value.encoding)) {
-      prefetch_lines(value.payload.data(), std::min(value.payload.size() + kCacheLine - 1, kMostOfAPayload));
+      prefetch_lines(value.payload.substr(0, kMostOfAPayload));
       continue;
     }
     const Collection& collection = Collection::in(value);
-    prefetch_lines(&collection, sizeof(BigSortedSet));
+    prefetch_lines({reinterpret_cast<const char*>(&collection), sizeof(BigSortedSet)});
     if (value.encoding == Encoding::List || value.encoding == Encoding::Stream || element.data() == nullptr) continue;
     const bool is_sorted = value.encoding == Encoding::SortedSet;
     storage[count++] = {&collection, is_sorted ? &Collection::in<BigSortedSet>(value).members : nullptr, element};

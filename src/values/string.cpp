@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "winnow/base/long_copies.h"
 #include "winnow/base/numbers.h"
 
 namespace winnow {
@@ -17,7 +18,7 @@ std::size_t capacity_for_growing(std::size_t old_size, std::size_t size) {
 LargeText LargeText::copy_of(std::string_view text, std::size_t capacity, Heap& heap) {
   capacity = round_up(capacity, kPageSize);
   char* data = heap.allocate_fixed(capacity);
-  copy_bytes(data, text);
+  copy_to_storage(data, text);
   return {data, text.size(), capacity};
 }
 
@@ -39,6 +40,16 @@ void String::assign(std::string_view text) {
   release_owned(cell_.value(), cell_.heap());
   if (text.size() <= kMaxPayload) copy_bytes(cell_.reshape(Encoding::Text, text.size()), text);
   else hold(LargeText::copy_of(text, text.size(), cell_.heap()));
+}
+
+char* String::overwrite(std::size_t size) {
+  cell_.will_change();
+  release_owned(cell_.value(), cell_.heap());
+  if (size <= kMaxPayload) return cell_.reshape(Encoding::EditedText, size);
+  LargeText large = LargeText::copy_of({}, size, cell_.heap());
+  large.size = size;
+  hold(large);
+  return large.data;
 }
 
 void String::write_at(std::size_t offset, std::string_view text) {

@@ -194,7 +194,9 @@ void run_races(const Options& options, std::string_view title, const std::vector
     const auto [rates, ratio] = run_race(options, race);
     const auto [winnow, redis, valkey] = rates;
     ratios.push_back(ratio);
-    print_row({race.name, fmt::format("{:.0f} | {:.0f} | {:.0f} | {:.2f}", winnow, redis, valkey, ratios.back())});
+    const int decimals = winnow < 20 ? 1 : 0;
+    print_row({race.name,
+               fmt::format("{1:.{0}f} | {2:.{0}f} | {3:.{0}f} | {4:.2f}", decimals, winnow, redis, valkey, ratio)});
   }
   if (ratios.size() > 1) print_row({"Geometric mean", "", "", "", fmt::format("{:.2f}", geometric_mean(ratios))});
 }

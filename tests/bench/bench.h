@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <functional>
 #include <memory>
@@ -24,11 +25,14 @@ using Figures = std::array<double, kContenders>;
 struct Options {
   std::array<std::string, kContenders> programs;
   std::string traces;
-  std::string only;  // Runs just the rows whose names hold this.
+  std::vector<std::string> only;  // If there are any, runs just the rows whose names hold one.
   int rounds = 5;
   Nanos round_length = 120 * kMillisecond;
 
-  bool wants(std::string_view row) const { return row.find(only) != std::string_view::npos; }
+  bool wants(std::string_view row) const {
+    return only.empty() ||
+           std::ranges::any_of(only, [&](const std::string& part) { return row.find(part) != std::string_view::npos; });
+  }
 };
 
 inline constexpr int kServerCore = 0;

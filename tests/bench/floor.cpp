@@ -90,7 +90,7 @@ void measure_floor(const Options& options) {
     floor.push_back(rate_of(on_empty, [&] { return empty.cpu_time(); }));
     ratios.push_back(own.back() / floor.back());
   }
-  print_heading("No pipeline", {"Winnow", "A server that does no work", "Ratio"});
+  print_heading("The floor, without a pipeline", {"Winnow", "A server that does no work", "Ratio"});
   print_row({"GET", fmt::format("{:.0f} | {:.0f} | {:.2f}", median(own), median(floor), median(ratios))});
 }
 

@@ -8,8 +8,7 @@ namespace {
 
 constexpr std::string_view kBenchUsage =
     "Usage: winnow-bench REDIS-SERVER VALKEY-SERVER [--rounds N] [--millis N] [--only TEXT] [--traces FOLDER] "
-    "[--winnow PROGRAM] [suite "
-    "...]";
+    "[suite ...]";
 
 struct Suite {
   std::string_view name;
@@ -57,7 +56,7 @@ void run_suites(const std::vector<std::string>& arguments) {
     if (suite != std::end(kSuites)) chosen.push_back(*suite);
     else if (word == "--rounds" && has_value) options.rounds = std::max(1, std::stoi(arguments[++at]));
     else if (word == "--millis" && has_value) options.round_length = std::stoi(arguments[++at]) * kMillisecond;
-    else if (word == "--only" && has_value) options.only = arguments[++at];
+    else if (word == "--only" && has_value) options.only.push_back(arguments[++at]);
     else if (word == "--traces" && has_value) options.traces = arguments[++at];
     else throw usage_error();
   }

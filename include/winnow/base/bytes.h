@@ -77,6 +77,11 @@ inline void prefetch(const void* address) {
   asm volatile("");
 }
 
+inline void prefetch_lines(std::string_view bytes) {
+  for (std::size_t at = 0; at < bytes.size(); at += kCacheLine) prefetch(bytes.data() + at);
+  if (!bytes.empty()) prefetch(&bytes.back());
+}
+
 constexpr std::size_t divide_up(std::size_t value, std::size_t unit) { return (value + unit - 1) / unit; }
 constexpr std::size_t round_up(std::size_t value, std::size_t unit) { return divide_up(value, unit) * unit; }
 

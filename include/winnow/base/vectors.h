@@ -15,6 +15,8 @@
 namespace winnow {
 
 // For a loop over a long string: the CPU's own prefetching stops at the end of each page.
-inline void prefetch_further_on(const char* at) { prefetch(at + 8 * kKiB); }
+inline constexpr std::size_t kPrefetchDistance = 8 * kKiB;
+inline void prefetch_start_of(std::string_view bytes) { prefetch_lines(bytes.substr(0, kPrefetchDistance)); }
+inline void prefetch_further_on(const char* at) { prefetch(at + kPrefetchDistance); }
 
 }  // namespace winnow

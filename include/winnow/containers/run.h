@@ -144,10 +144,7 @@ class RunSlot {
 
   void prefetch_run(const Account& account) const {
     constexpr std::size_t kMostPrefetched = 12 * kCacheLine;
-    const char* start = account.contents(slot_);
-    const std::size_t bytes = std::min(size(), kMostPrefetched);
-    for (std::size_t at = 0; at < bytes; at += kCacheLine) prefetch(start + at);
-    if (bytes > 0) prefetch(start + bytes - 1);
+    prefetch_lines({account.contents(slot_), std::min(size(), kMostPrefetched)});
   }
 
   // Replaces `removed` bytes at `offset` with a gap of `added`, which it returns. `holder` is this slot or

@@ -28,6 +28,7 @@ class Exchange : Pinned {
   void take_input(Client& client, ByteBuffer& spare);
   void execute(Client& client, ByteBuffer& spare_input);
   void finish_turn(Client& client);
+  void finish_long_request(Client& client);
   bool wants_input(Client& client);
   void receive(Client& client);
   void send(Client& client);

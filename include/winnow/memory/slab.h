@@ -53,7 +53,7 @@ class Slab : Pinned {
   void flush_caches();
 
   // The bytes of the spans that packing every class tightly would free.
-  std::size_t reclaimable() const;
+  std::size_t reclaimable() const { return reclaimable_; }
   // Empties one span of the class with most to gain, and returns its bytes. Needs reclaimable() > 0.
   std::size_t evacuate_span(BlockOwner& owner);
 
@@ -79,11 +79,12 @@ class Slab : Pinned {
     std::uint32_t span_pages = 0;
     std::uint32_t span_blocks = 0;
     SpanId open = kNoSpan;  // The list of spans that have a free block.
-    std::size_t free_blocks = 0;
+    // Its free blocks come to so many spans, and so many blocks more.
+    std::uint32_t spare_spans = 0;
+    std::uint32_t spare_blocks = 0;
 
-    std::size_t reclaimable() const {
-      return free_blocks < span_blocks ? 0 : free_blocks / span_blocks * span_pages * kPageSize;
-    }
+    std::size_t span_bytes() const { return span_pages * kPageSize; }
+    std::size_t reclaimable() const { return spare_spans * span_bytes(); }
   };
 
   Span& span(SpanId id) const { return reinterpret_cast<Span*>(spans_.base())[id]; }
@@ -91,6 +92,7 @@ class Slab : Pinned {
 
   char* take_block(SizeClass& size_class);
   void return_block(SizeClass& size_class, char* block);
+  void count_free_blocks(SizeClass& size_class, std::uint32_t added, std::uint32_t removed);
   void flush_cache(SizeClass& size_class);
   void open_span(SizeClass& size_class);
   void free_span(SizeClass& size_class, SpanId id);
@@ -100,6 +102,7 @@ class Slab : Pinned {
 
   std::array<SizeClass, kSizeClasses> classes_;
   std::size_t used_ = 0;
+  std::size_t reclaimable_ = 0;
   PageHeap& pages_;
   Reservation spans_;
   Reservation page_spans_;

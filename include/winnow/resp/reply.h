@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "winnow/base/byte_buffer.h"
+#include "winnow/base/long_copies.h"
 #include "winnow/base/numbers.h"
 #include "winnow/base/status.h"
 
@@ -34,7 +35,7 @@ class Reply {
 
   Done bulk(std::string_view text) {
     char* at = write_header(output_.reserve(kMaxHeader + text.size() + 2), '$', static_cast<std::int64_t>(text.size()));
-    output_.commit(end_line(copy_bytes(at, text)));
+    output_.commit(end_line(text.size() < kLongCopy ? copy_bytes(at, text) : copy_from_storage(at, text)));
     return {};
   }
   Done bulk_or_null(std::optional<std::string_view> text) { return text ? bulk(*text) : null(); }

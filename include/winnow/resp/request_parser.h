@@ -19,6 +19,7 @@ struct ProtocolSettings {
 struct PartialRequest {
   std::size_t offset = 0;
   std::int64_t arguments_left = 0;
+  std::size_t least_size = 0;  // Up to the end of the argument that is cut short, if its length has come.
 };
 
 // The words of a batch of requests. They are views into the input, or into `unquoted` for an inline request's quoted
@@ -49,7 +50,7 @@ class RequestParser {
  private:
   Outcome parse_array(std::string_view& input, PartialRequest& partial);
   Outcome parse_inline(std::string_view& input);
-  Outcome read_bulks(const char*& at, const char* end, std::int64_t& left);
+  Outcome read_bulks(const char*& at, const char* end, std::int64_t& left, std::size_t& missing);
   Outcome read_length(const char*& at, const char* end, char marker, std::int64_t& length);
   Outcome read_unusual_length(const char*& at, const char* end, char marker, std::int64_t& length);
   Outcome malformed(std::string_view cause);

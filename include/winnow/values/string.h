@@ -44,6 +44,9 @@ class String {
   // The string's bytes for editing in place, padded with zeros to at least `size`.
   char* bytes(std::size_t size) { return pad_to(size, size); }
 
+  // Makes it `size` bytes long, all of which the caller must then write.
+  char* overwrite(std::size_t size);
+
  private:
   char* pad_to(std::size_t size, std::size_t zeros_end);
   char* grow_to(std::size_t size);
