@@ -1,6 +1,7 @@
 #include "winnow/base/digests.h"
 
 #include <fmt/format.h>
+#include <openssl/crypto.h>
 #include <openssl/evp.h>
 #include <openssl/rand.h>
 
@@ -23,6 +24,10 @@ std::string hex_digest(const EVP_MD* kind, std::string_view bytes) {
 std::string sha1_of(std::string_view bytes) { return hex_digest(EVP_sha1(), bytes); }
 
 std::string sha256_of(std::string_view bytes) { return hex_digest(EVP_sha256(), bytes); }
+
+bool are_same_digests(std::string_view a, std::string_view b) {
+  return a.size() == b.size() && CRYPTO_memcmp(a.data(), b.data(), a.size()) == 0;
+}
 
 std::string random_id(const std::function<std::uint64_t()>& entropy) {
   constexpr std::size_t kDigits = 40;

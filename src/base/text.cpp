@@ -110,13 +110,4 @@ std::string in_quotes(std::string_view word) {
   return quoted + '"';
 }
 
-bool equals_secret(std::string_view guess, std::string_view secret) {
-  if (secret.empty()) return guess.empty();
-  volatile std::size_t difference = guess.size() ^ secret.size();
-  for (std::size_t i = 0; i < guess.size(); ++i) {
-    difference = difference | static_cast<unsigned char>(guess[i] ^ secret[i % secret.size()]);
-  }
-  return difference == 0;
-}
-
 }  // namespace winnow

@@ -64,10 +64,8 @@ Status acl_use_file(Call& call) {
   if (call.engine().settings.access.acl_file.empty()) {
     return ErrorText{
         "ERR This Redis instance is not configured to use an ACL file. You may want to specify users via the ACL "
-        "SETUSER "
-        "command and then issue a CONFIG REWRITE (assuming you have a Redis configuration file set) in order to store "
-        "users "
-        "in the Redis configuration."};
+        "SETUSER command and then issue a CONFIG REWRITE (assuming you have a Redis configuration file set) in order "
+        "to store users in the Redis configuration."};
   }
   return ok_or_error(call, Loads ? call.engine().users.load() : call.engine().users.save());
 }
@@ -100,10 +98,10 @@ Status acl_genpass(Call& call) {
 
 Status acl_log(Call& call) {
   if (call.arg_count() > 3) return errors::bad_subcommand(call.words());
-  std::deque<Users::Refusal>& refusals = call.engine().users.refusals;
+  const std::deque<AclLog::Refusal>& refusals = call.engine().users.log.refusals();
   Args args = call.args_from(2);
   if (args.accept("RESET")) {
-    refusals.clear();
+    call.engine().users.log.clear();
     return call.reply().ok();
   }
   const std::int64_t wanted = args.done() ? 10 : args.integer();
@@ -114,7 +112,7 @@ Status acl_log(Call& call) {
   Reply reply = call.reply();
   reply.array(count);
   for (std::size_t i = 0; i < count; ++i) {
-    const Users::Refusal& refusal = refusals[i];
+    const AclLog::Refusal& refusal = refusals[i];
     reply.map(10);
     reply.field("count").integer(refusal.count);
     reply.field("reason").bulk(kReasons[static_cast<std::size_t>(refusal.kind)]);

@@ -1,3 +1,4 @@
+#include <ranges>
 #include "winnow/commands/bit_offsets.h"
 #include "winnow/commands/families.h"
 #include "winnow/values/bits.h"
@@ -106,14 +107,16 @@ Status bitfield(Call& call) {
 
 std::size_t bitfield_growth(Call& call) {
   const Result<FieldPlan> plan = parse_field_plan(call);
-  return plan ? growth_by_writing(call, 0, plan->bytes_written) : 0;
+  // As in Redis, a field need only start within the longest string.
+  const std::optional<Value> value = plan ? string_to_grow(call) : std::nullopt;
+  return value ? String::growth_to(*value, plan->bytes_written) : 0;
 }
 
 Access bitfield_access(Words words) {
   const auto writes = [](std::string_view word) {
     return equals_ignoring_case(word, "SET") || equals_ignoring_case(word, "INCRBY");
   };
-  return std::ranges::any_of(words, writes) ? Access::Modify : Access::Read;
+  return std::ranges::any_of(words | std::views::drop(2), writes) ? Access::Modify : Access::Read;
 }
 
 constexpr Command kBitField{

@@ -132,7 +132,7 @@ constexpr Command kBitPos{
     .summary = "Finds the first bit that is 0, or 1.",
 };
 
-Status bitop(Call& call) {
+Result<BitOperation> parse_bit_operation(const Call& call) {
   // In the order of BitOperation.
   constexpr std::string_view kNames[] = {"AND", "OR", "XOR", "NOT", "ONE", "DIFF", "DIFF1", "ANDOR"};
   const auto* name = std::ranges::find(kNames, uppercase(call.arg(1)));
@@ -142,6 +142,12 @@ Status bitop(Call& call) {
     return fail("ERR BITOP {} must be called with at least two source keys.", *name);
   if (operation == BitOperation::Not && call.arg_count() != 4)
     return ErrorText{"ERR BITOP NOT must be called with a single source key."};
+  return operation;
+}
+
+Status bitop(Call& call) {
+  Result<BitOperation> operation = parse_bit_operation(call);
+  if (!operation) return operation.error();
   std::vector<std::string_view> sources;
   std::size_t size = 0;
   for (const std::string_view key : call.args_from(3)) {
@@ -151,19 +157,21 @@ Status bitop(Call& call) {
   }
 
   DetachedValue result(call.keyspace().context());
-  if (size > 0) combine_bits(operation, sources, {result.edit<String>().overwrite(size), size});
+  if (size > 0) combine_bits(*operation, sources, {result.edit<String>().overwrite(size), size});
   WriteKey key = call.write(call.key(call.arg(2)));
   if (size > 0) key.assign(result, events::kSet);
   else if (key.exists()) key.erase(events::kDel);
-  if (operation > BitOperation::Not) restate_string(call, key);
+  if (*operation > BitOperation::Not) restate_string(call, key);
   return call.reply().integer(size);
 }
 
 std::size_t bitop_growth(Call& call) {
+  if (!parse_bit_operation(call)) return 0;
   std::size_t size = 0;
   for (const std::string_view key : call.args_from(3)) {
     const Entry* entry = call.find(call.key(key));
-    if (entry != nullptr && entry->type() == Type::String) size = std::max(size, String::view(entry->value()).size());
+    if (entry != nullptr && entry->type() != Type::String) return 0;
+    if (entry != nullptr) size = std::max(size, String::view(entry->value()).size());
   }
   return size;
 }

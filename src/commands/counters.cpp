@@ -9,7 +9,7 @@
 namespace winnow {
 namespace {
 
-constexpr Flag kCounts = Flag::Write | Flag::DenyOom | Flag::Fast;
+constexpr Flag kCounts = kGrowingWrite | Flag::Fast;
 
 constexpr Event kIncrByEvent{"incrby", '$'};
 constexpr Event kIncrByFloatEvent{"incrbyfloat", '$'};

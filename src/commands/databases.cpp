@@ -13,7 +13,7 @@ Status dbsize(Call& call) { return call.reply().integer(call.database().keys().s
 constexpr Command kDbSize{
     .name = "dbsize",
     .arity = exactly(1),
-    .flags = Flag::ReadOnly | Flag::Fast,
+    .flags = kQuickRead,
     .acl = Acl::Keyspace,
     .run = dbsize,
     .summary = "Counts the keys of the current database.",
@@ -35,7 +35,7 @@ Status swapdb(Call& call) {
 constexpr Command kSwapDb{
     .name = "swapdb",
     .arity = exactly(3),
-    .flags = Flag::Write | Flag::Fast,
+    .flags = kQuickWrite,
     .acl = Acl::Keyspace | Acl::Dangerous,
     .run = swapdb,
     .syntax = "index1 index2",

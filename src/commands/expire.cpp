@@ -41,7 +41,7 @@ constexpr Command expire_command(std::string_view name, std::string_view syntax,
   return {
       .name = name,
       .arity = at_least(3),
-      .flags = Flag::Write | Flag::Fast,
+      .flags = kQuickWrite,
       .acl = Acl::Keyspace,
       .keys = key_at(1, Access::Update),
       .run = expire<Form>,
@@ -71,7 +71,7 @@ constexpr Command ttl_command(std::string_view name, std::string_view summary) {
   return {
       .name = name,
       .arity = exactly(2),
-      .flags = Flag::ReadOnly | Flag::Fast,
+      .flags = kQuickRead,
       .acl = Acl::Keyspace,
       .keys = key_at(1, Access::Read),
       .run = time_to_live<Form>,
@@ -98,7 +98,7 @@ Status persist(Call& call) {
 constexpr Command kPersist{
     .name = "persist",
     .arity = exactly(2),
-    .flags = Flag::Write | Flag::Fast,
+    .flags = kQuickWrite,
     .acl = Acl::Keyspace,
     .keys = key_at(1, Access::Update),
     .run = persist,

@@ -22,6 +22,7 @@ std::vector<Family> all_families() {
       script_commands(),
       function_commands(),
       stream_commands(),
+      stream_delete_commands(),
       stream_read_commands(),
       stream_pending_commands(),
       stream_group_commands(),

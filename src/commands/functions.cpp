@@ -1,4 +1,5 @@
 #include "winnow/base/glob.h"
+#include "winnow/commands/effects.h"
 #include "winnow/commands/families.h"
 #include "winnow/commands/scripts.h"
 #include "winnow/commands/string_growth.h"
@@ -152,6 +153,10 @@ Status function_restore(Call& call) {
     if (clashes) return fail("ERR Library {} already exists", *name);
   }
   if (Status loaded = load_libraries(call, *sources, policy); !loaded) return loaded;
+  // The payload may be of a version that the journal's reader does not know.
+  const std::vector<std::string_view> texts(sources->begin(), sources->end());
+  if (is_journaled(call))
+    restate(call, {"FUNCTION", "RESTORE", dump_libraries(texts), call.arg_count() > 3 ? call.arg(3) : "APPEND"});
   return call.reply().ok();
 }
 

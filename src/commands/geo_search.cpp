@@ -1,6 +1,7 @@
 // Finding the places in a circle or a box.
 
 #include "winnow/commands/collections.h"
+#include "winnow/commands/effects.h"
 #include "winnow/commands/families.h"
 #include "winnow/commands/geo.h"
 #include "winnow/values/sorted_set.h"
@@ -45,7 +46,7 @@ class GeoQuery {
     Reply reply = call_.reply();
     const int extras = with_distance_ + with_hash_ + with_point_;
     reply.array(matches.size());
-    for (const auto& [place, distance] : matches) {
+    for (const auto& [place, distance, arrival] : matches) {
       if (extras > 0) reply.array(static_cast<std::size_t>(extras) + 1);
       reply.bulk(place.member);
       if (with_distance_) write_distance(reply, distance);
@@ -59,6 +60,7 @@ class GeoQuery {
   struct Match {
     Scored place;
     double distance;
+    std::size_t arrival;
   };
 
   bool has_named_options() const { return form_ >= SearchForm::Search; }
@@ -130,22 +132,40 @@ class GeoQuery {
       set_.visit_while({rank, set_.size() - rank}, Direction::Forwards, [&, end = past](const Scored& place) {
         if (place.score >= end) return false;
         const geo::Point point = geo::Point::of_score(place.score);
-        if (area_.contains(point)) matches.push_back({place, geo::distance(area_.centre, point) / unit_});
+        if (area_.contains(point))
+          matches.push_back({place, geo::distance(area_.centre, point) / unit_, matches.size()});
         return wants_more();
       });
     }
-    if (order_ == Direction::Forwards) std::ranges::stable_sort(matches, std::less(), &Match::distance);
-    if (order_ == Direction::Backwards) std::ranges::stable_sort(matches, std::greater(), &Match::distance);
-    matches.resize(std::min(matches.size(), count_.value_or(matches.size())));
+    const std::size_t kept = std::min(matches.size(), count_.value_or(matches.size()));
+    const auto standing = [sign = order_ == Direction::Backwards ? -1 : 1](const Match& match) {
+      return std::pair(sign * match.distance, match.arrival);
+    };
+    if (order_) std::ranges::nth_element(matches, matches.begin() + static_cast<std::ptrdiff_t>(kept), {}, standing);
+    matches.resize(kept);
+    if (order_) std::ranges::sort(matches, {}, standing);
     return matches;
   }
 
   Status store(const std::vector<Match>& matches) {
     DetachedValue result(call_.keyspace().context());
     SortedSet set = result.edit<SortedSet>();
-    for (const auto& [place, distance] : matches) set.insert({place.member, stores_distance_ ? distance : place.score});
-    return store_result(call_, *destination_, result, matches.size(),
-                        {has_named_options() ? "geosearchstore" : "georadiusstore", 'z'});
+    std::vector<std::string> pairs;
+    // Which members ANY finds differs between servers.
+    const bool is_restated = takes_any_ && is_journaled(call_);
+    for (const Match& match : matches) {
+      const Scored item{match.place.member, stores_distance_ ? match.distance : match.place.score};
+      set.insert(item);
+      if (is_restated)
+        pairs.insert(pairs.end(), {std::string(DoubleText(item.score).view()), std::string(item.member)});
+    }
+    Status stored = store_result(call_, *destination_, result, matches.size(),
+                                 {has_named_options() ? "geosearchstore" : "georadiusstore", 'z'});
+    if (is_restated) {
+      restate(call_, {"DEL", *destination_});
+      restate_for_each(call_, {"ZADD", *destination_}, pairs);
+    }
+    return stored;
   }
 
   Call& call_;

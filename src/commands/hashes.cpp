@@ -220,7 +220,12 @@ Status hrandfield(Call& call) {
   if (!hash) return hash.error();
 
   Reply reply = call.reply();
-  const auto draw = [&] { return hash->random(call.engine().cache.random); };
+  Random& random = call.engine().cache.random;
+  // Then one walk costs less than drawing past the hidden fields each time.
+  std::vector<Record> visible;
+  if (hash->hides_any() && sample->size_from(hash->size()) > hash->size())
+    hash->for_each([&](const Record& field) { visible.push_back(field); });
+  const auto draw = [&] { return visible.empty() ? hash->random(random) : visible[random.below(visible.size())]; };
   if (call.arg_count() == 2) return hash->size() == 0 ? reply.null() : reply.bulk(draw().first);
   const std::size_t count = sample->size_from(hash->size());
   sample->with_values ? reply.pairs(count) : reply.array(count);

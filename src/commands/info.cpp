@@ -20,7 +20,7 @@ namespace {
 void info_server(Engine& engine, InfoText& info) {
   utsname system{};
   ::uname(&system);
-  const Nanos uptime = engine.time.uptime() / kSecond;
+  const std::int64_t uptime = engine.time.uptime() / kSecond;
   info.field("redis_version", kRedisVersion);
   info.field("server_name", "winnow");
   info.field("winnow_version", WINNOW_VERSION);
@@ -41,7 +41,7 @@ void info_server(Engine& engine, InfoText& info) {
 }
 
 void info_clients(Engine& engine, InfoText& info) {
-  info.field("connected_clients", engine.clients.all().size() - Replication::of(engine).replicas.all().size());
+  info.field("connected_clients", Replication::of(engine).ordinary_client_count());
   info.field("maxclients", engine.settings.clients.max_clients);
   info.field("blocked_clients", engine.waits.size() + engine.pause.held_count());
   info.field("tracking_clients", engine.tracking.client_count());

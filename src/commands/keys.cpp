@@ -45,7 +45,7 @@ constexpr Command kDel{
 constexpr Command kUnlink{
     .name = "unlink",
     .arity = at_least(2),
-    .flags = Flag::Write | Flag::Fast,
+    .flags = kQuickWrite,
     .acl = Acl::Keyspace,
     .keys = keys_from(1, Access::Remove),
     .run = del,
@@ -60,7 +60,7 @@ Status exists(Call& call) {
 constexpr Command kExists{
     .name = "exists",
     .arity = at_least(2),
-    .flags = Flag::ReadOnly | Flag::Fast,
+    .flags = kQuickRead,
     .acl = Acl::Keyspace,
     .keys = keys_from(1, Access::Inspect),
     .run = exists,
@@ -79,7 +79,7 @@ Status touch(Call& call) {
 constexpr Command kTouch{
     .name = "touch",
     .arity = at_least(2),
-    .flags = Flag::ReadOnly | Flag::Fast,
+    .flags = kQuickRead,
     .acl = Acl::Keyspace,
     .keys = keys_from(1, Access::Inspect),
     .run = touch,
@@ -95,7 +95,7 @@ Status type(Call& call) {
 constexpr Command kType{
     .name = "type",
     .arity = exactly(2),
-    .flags = Flag::ReadOnly | Flag::Fast,
+    .flags = kQuickRead,
     .acl = Acl::Keyspace,
     .keys = key_at(1, Access::Inspect),
     .run = type,
@@ -138,7 +138,7 @@ Status renamenx(Call& call) {
 constexpr Command kRenameNx{
     .name = "renamenx",
     .arity = exactly(3),
-    .flags = Flag::Write | Flag::Fast,
+    .flags = kQuickWrite,
     .acl = Acl::Keyspace,
     .keys = {key_at(1, Access::Take), key_at(2, Access::Create)},
     .run = renamenx,
@@ -164,7 +164,7 @@ Status move_key(Call& call) {
 constexpr Command kMove{
     .name = "move",
     .arity = exactly(3),
-    .flags = Flag::Write | Flag::Fast,
+    .flags = kQuickWrite,
     .acl = Acl::Keyspace,
     .keys = key_at(1, Access::Modify),
     .run = move_key,
@@ -172,18 +172,27 @@ constexpr Command kMove{
     .summary = "Moves a key to another database, unless it exists there.",
 };
 
-Status copy_key(Call& call) {
-  int target = call.client().database;
+struct CopyOptions {
+  int database;
   bool may_replace = false;
+};
+
+Result<CopyOptions> parse_copy_options(const Call& call) {
+  CopyOptions options{call.client().database};
   Args args = call.args_from(3);
   while (!args.done()) {
-    if (args.accept("REPLACE")) may_replace = true;
-    else if (args.accept("DB", 1)) target = take_database_index(call, args);
+    if (args.accept("REPLACE")) options.may_replace = true;
+    else if (args.accept("DB", 1)) options.database = take_database_index(call, args);
     else args.fail(errors::kSyntax);
   }
-  args.require(target != call.client().database || call.arg(1) != call.arg(2), kSameObject);
-  if (Status parsed = args.finish(); !parsed) return parsed;
+  args.require(options.database != call.client().database || call.arg(1) != call.arg(2), kSameObject);
+  return args.finish(options);
+}
 
+Status copy_key(Call& call) {
+  Result<CopyOptions> options = parse_copy_options(call);
+  if (!options) return options.error();
+  const auto [target, may_replace] = *options;
   const Entry* source = call.read(call.key(call.arg(1)));
   if (source == nullptr) return call.reply().integer(0);
   WriteKey destination = call.write(call.keyspace().database(target), call.key(call.arg(2)));
@@ -194,13 +203,17 @@ Status copy_key(Call& call) {
 
 std::size_t copy_growth(Call& call) {
   const Entry* source = call.find(call.key(call.arg(1)));
-  return source == nullptr ? 0 : source->heap_bytes() + call.arg(2).size();
+  const Result<CopyOptions> options = parse_copy_options(call);
+  if (source == nullptr || !options) return 0;
+  const bool is_refused = !options->may_replace && call.changes().find_live(call.keyspace().database(options->database),
+                                                                            call.key(call.arg(2))) != nullptr;
+  return is_refused ? 0 : source->heap_bytes() + call.arg(2).size();
 }
 
 constexpr Command kCopy{
     .name = "copy",
     .arity = at_least(3),
-    .flags = Flag::Write | Flag::DenyOom,
+    .flags = kGrowingWrite,
     .acl = Acl::Keyspace,
     .keys = {key_at(1, Access::Read), key_at(2, Access::Overwrite)},
     .run = copy_key,

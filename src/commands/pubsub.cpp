@@ -131,21 +131,6 @@ constexpr Command pubsub_report(std::string_view name, Status (*run)(Call&), std
   };
 }
 
-Status monitor(Call& call) {
-  if (!call.may_block()) return ErrorText{"ERR MONITOR isn't allowed for DENY BLOCKING client"};
-  if (call.client().is_monitor) return {};
-  call.engine().monitors.add(call.client());
-  return call.reply().ok();
-}
-
-constexpr Command kMonitor{
-    .name = "monitor",
-    .arity = exactly(1),
-    .flags = Flag::Admin | Flag::NoScript | kAnyTime,
-    .run = monitor,
-    .summary = "Shows every command as it runs, but for administrative ones and passwords.",
-};
-
 }  // namespace
 
 Family pubsub_commands() {
@@ -172,7 +157,6 @@ Family pubsub_commands() {
           pubsub_report("pubsub|shardnumsub", count_listeners<Topic::Shard>, "[channel...]",
                         "Counts each shard channel's listeners."),
           help_command("pubsub|help"),
-          kMonitor,
       }};
 }
 

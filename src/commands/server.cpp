@@ -70,8 +70,8 @@ Status debug(Call& call) {
   if (!call.client().has(call.engine().settings.access.debug_command)) {
     return ErrorText{
         "ERR DEBUG command not allowed. If the enable-debug-command option is set to \"local\", you can run it from a "
-        "local "
-        "connection, otherwise you need to set this option in the configuration file, and then restart the server."};
+        "local connection, otherwise you need to set this option in the configuration file, and then restart the "
+        "server."};
   }
   Args args = call.args_from(1);
   if (!args.accept("SLEEP", 1)) return errors::bad_subcommand(call.words());
@@ -90,6 +90,21 @@ constexpr Command kDebug{
     .summary = "Stops the whole server for a while, to test clients. Needs enable-debug-command.",
 };
 
+Status monitor(Call& call) {
+  if (!call.may_block()) return ErrorText{"ERR MONITOR isn't allowed for DENY BLOCKING client"};
+  if (call.client().is_monitor) return {};
+  call.engine().monitors.add(call.client());
+  return call.reply().ok();
+}
+
+constexpr Command kMonitor{
+    .name = "monitor",
+    .arity = exactly(1),
+    .flags = Flag::Admin | Flag::NoScript | kAnyTime,
+    .run = monitor,
+    .summary = "Shows every command as it runs, but for administrative ones and passwords.",
+};
+
 Status lolwut(Call& call) {
   return call.reply().verbatim(fmt::format("Winnow {}, speaking as Redis ver. {}\n", WINNOW_VERSION, kRedisVersion));
 }
@@ -97,13 +112,13 @@ Status lolwut(Call& call) {
 constexpr Command kLolwut{
     .name = "lolwut",
     .arity = at_least(1),
-    .flags = Flag::ReadOnly | Flag::Fast,
+    .flags = kQuickRead,
     .run = lolwut,
     .summary = "Returns the server's version.",
 };
 
 }  // namespace
 
-Family server_commands() { return {"server", {kTime, kShutdown, kDebug, kLolwut}}; }
+Family server_commands() { return {"server", {kTime, kShutdown, kDebug, kMonitor, kLolwut}}; }
 
 }  // namespace winnow

@@ -4,88 +4,61 @@
 
 #include "winnow/commands/collections.h"
 #include "winnow/commands/families.h"
-#include "winnow/values/operand.h"
 
 namespace winnow {
 namespace {
 
-using Sets = std::vector<Operand>;
-
-Result<Sets> read_sets(const Call& call, Words names) {
-  Sets sets;
+Status read_sets(const Call& call, Words names, Combination& sets) {
+  sets.terms.reserve(names.size());
   for (const std::string_view name : names) {
     const Entry* entry = call.read(call.key(name));
     if (entry != nullptr && entry->type() != Type::Set) return errors::kWrongType;
-    sets.push_back(entry == nullptr ? Operand() : Operand(entry->value()));
+    sets.terms.push_back({entry == nullptr ? Operand() : Operand(entry->value())});
   }
-  return sets;
+  return {};
 }
 
-// Calls visit(member) for each of the first set that all the others have, or that all lack, until it returns false.
-template <typename Visit>
-void filter_first(const Call& call, const Sets& sets, bool is_in_others, std::size_t wanted, Visit visit) {
-  if (sets.size() == 1) return sets[0].visit_while([&](const Scored& item) { return visit(item.member); });
-  sets[0].match_with(
-      sets[1], call.keyspace().context().hasher, wanted, [&](const Scored& item, std::optional<double> in_second) {
-        const auto agrees = [&](const Operand& other) { return other.contains(item.member) == is_in_others; };
-        return in_second.has_value() != is_in_others || !std::all_of(sets.begin() + 2, sets.end(), agrees) ||
-               visit(item.member);
-      });
-}
-
-template <typename Visit>
-void intersect(const Call& call, Sets& sets, std::size_t wanted, Visit visit) {
-  std::ranges::sort(sets, {}, &Operand::size);
-  filter_first(call, sets, true, wanted, visit);
-}
-
-void add_all(const Operand& set, Set& result) {
-  set.visit_while([&](const Scored& item) {
-    result.add(item.member);
+// Calls visit(member) for each of the result. One of a union comes once for each set that has it.
+template <SetOperation Operation, typename Visit>
+void for_each_member(Combination& sets, Visit visit) {
+  const auto each = [&](const Scored& item) {
+    visit(item.member);
     return true;
-  });
+  };
+  if constexpr (Operation == SetOperation::Intersection) sets.intersect(kAllMembers, each);
+  else if constexpr (Operation == SetOperation::Difference) sets.subtract(each);
+  else
+    for (const Combination::Term& term : sets.terms) term.operand.visit_while(each);
 }
 
-void subtract(const Call& call, const Sets& sets, Set& result) {
-  std::size_t other_members = 0;
-  for (const Operand& other : std::span(sets).subspan(1)) other_members += other.size();
-  // With many small sets to take away, asking each about every member would be quadratic.
-  if (other_members >= sets[0].size() * (sets.size() / 4))
-    return filter_first(call, sets, false, kAllMembers, [&](std::string_view member) { return result.add(member); });
-  add_all(sets[0], result);
-  for (const Operand& other : std::span(sets).subspan(1))
-    other.visit_while([&](const Scored& item) { return !result.erase(item.member) || result.size() > 0; });
-}
-
-void combine_sets(const Call& call, SetOperation operation, Sets& sets, Set result) {
-  if (operation == SetOperation::Intersection) {
-    intersect(call, sets, kAllMembers, [&](std::string_view member) { return result.add(member); });
-  } else if (operation == SetOperation::Difference) {
-    subtract(call, sets, result);
-  } else {
-    for (const Operand& set : sets) add_all(set, result);
-  }
+// Returns its size.
+template <SetOperation Operation>
+std::size_t build_set(Combination& sets, DetachedValue& result) {
+  Set set = result.edit<Set>();
+  for_each_member<Operation>(sets, [&](std::string_view member) { set.add(member); });
+  return set.size();
 }
 
 template <SetOperation Operation>
 Status reply_combined_sets(Call& call) {
-  Result<Sets> sets = read_sets(call, call.words().subspan(1));
-  if (!sets) return sets.error();
+  Combination sets(call.keyspace().context().hasher);
+  if (Status read = read_sets(call, call.words().subspan(1), sets); !read) return read;
   Reply reply = call.reply();
   const auto write_members = [&] {
     std::size_t count = 0;
     const auto write = [&](std::string_view member) {
       reply.bulk(member);
-      return ++count > 0;
+      ++count;
     };
-    if (Operation == SetOperation::Intersection) {
-      intersect(call, *sets, kAllMembers, write);
-    } else {
+    if constexpr (Operation == SetOperation::Union) {
+      // As in Redis, a small union of integers then comes in order.
       DetachedValue result(call.keyspace().context());
-      combine_sets(call, Operation, *sets, result.edit<Set>());
+      build_set<Operation>(sets, result);
       Set::view(result.value()).for_each(write);
       call.keyspace().lazy_free().release(result.value());
       result.disown();
+    } else {
+      for_each_member<Operation>(sets, write);
     }
     return count;
   };
@@ -109,12 +82,11 @@ constexpr Command kSDiff = kSInter.sibling("sdiff", reply_combined_sets<SetOpera
 
 template <SetOperation Operation>
 Status store_combined_sets(Call& call) {
-  Result<Sets> sets = read_sets(call, call.words().subspan(2));
-  if (!sets) return sets.error();
+  Combination sets(call.keyspace().context().hasher);
+  if (Status read = read_sets(call, call.words().subspan(2), sets); !read) return read;
   DetachedValue result(call.keyspace().context());
-  const Set set = result.edit<Set>();
-  combine_sets(call, Operation, *sets, set);
-  return store_result(call, call.arg(1), result, set.size(), {call.command().name, 's'});
+  const std::size_t size = build_set<Operation>(sets, result);
+  return store_result(call, call.arg(1), result, size, {call.command().name, 's'});
 }
 
 constexpr Command kSInterStore{
@@ -138,11 +110,10 @@ Status sintercard(Call& call) {
   const Words names = args.take(key_count, {"ERR Number of keys can't be greater than number of args"});
   const std::size_t limit = take_intersection_limit(args);
   if (Status parsed = args.finish(); !parsed) return parsed;
-  Result<Sets> sets = read_sets(call, names);
-  if (!sets) return sets.error();
-
+  Combination sets(call.keyspace().context().hasher);
+  if (Status read = read_sets(call, names, sets); !read) return read;
   std::size_t count = 0;
-  intersect(call, *sets, limit, [&](std::string_view /*member*/) { return ++count < limit; });
+  sets.intersect(limit, [&](const Scored& /*item*/) { return ++count < limit; });
   return call.reply().integer(count);
 }
 

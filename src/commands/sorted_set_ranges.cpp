@@ -238,7 +238,8 @@ constexpr Command kZRemRangeByScore{
     .summary = "Removes the members between two scores.",
 };
 constexpr Command kZRemRangeByRank =
-    kZRemRangeByScore.sibling("zremrangebyrank", remove_range<By::Rank>, "Removes the members between two ranks.");
+    kZRemRangeByScore.sibling("zremrangebyrank", remove_range<By::Rank>, "Removes the members between two ranks.")
+        .with_syntax("key start stop");
 constexpr Command kZRemRangeByLex =
     kZRemRangeByScore.sibling("zremrangebylex", remove_range<By::Name>, "Removes the members between two names.");
 

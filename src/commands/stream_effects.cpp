@@ -35,4 +35,8 @@ void restate_acknowledged(const Call& call, std::string_view key, const Consumer
   restate_for_each(call, {"XACK", key, group.name}, settled);
 }
 
+void restate_forgotten(const Call& call, const WriteKey& key, std::span<const StreamId> ids) {
+  for (const auto& [name, group] : (*key.view<Stream>())->groups) restate_acknowledged(call, key.name(), group, ids);
+}
+
 }  // namespace winnow

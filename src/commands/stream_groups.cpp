@@ -1,4 +1,5 @@
 #include "winnow/commands/families.h"
+#include "winnow/commands/group_member.h"
 #include "winnow/commands/streams.h"
 #include "winnow/commands/subcommands.h"
 
@@ -7,8 +8,7 @@ namespace {
 
 constexpr ErrorText kGroupNeedsStream{
     "ERR The XGROUP subcommand requires the key to exist. Note that for CREATE you may want to use the MKSTREAM option "
-    "to "
-    "create an empty stream automatically."};
+    "to create an empty stream automatically."};
 
 struct GroupOptions {
   bool makes_stream = false;
@@ -97,7 +97,7 @@ Status xgroup_createconsumer(Call& call) {
   Result<WriteKey> key = open_group(call);
   if (!key) return key.error();
   const bool is_new = named_consumer(call, *key) == nullptr;
-  if (is_new) meet_consumer(call, *key, call.arg(3), call.arg(4));
+  if (is_new) const GroupMember created(call, *key, call.arg(3), call.arg(4));
   return call.reply().boolean(is_new);
 }
 

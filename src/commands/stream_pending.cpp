@@ -1,6 +1,7 @@
 // Acknowledging, listing and claiming the entries that a group has pending.
 
 #include "winnow/commands/families.h"
+#include "winnow/commands/group_member.h"
 #include "winnow/commands/streams.h"
 
 namespace winnow {
@@ -22,6 +23,9 @@ Status xack(Call& call) {
   const std::vector<StreamId> ids = take_stream_ids(args, args.remaining());
   if (Status parsed = args.finish(); !parsed) return parsed;
 
+  const ConsumerGroup& before = *find_group(*key->view<Stream>(), call.arg(2));
+  if (std::ranges::none_of(ids, [&](StreamId id) { return before.delivery_of(id).has_value(); }))
+    return call.reply().integer(0);
   ConsumerGroup& group = *find_by_name(edit_groups(*key).groups, call.arg(2));
   return call.reply().integer(std::ranges::count_if(ids, [&](StreamId id) { return group.acknowledge(id); }));
 }
@@ -131,27 +135,27 @@ class Claim {
   enum class Outcome : std::uint8_t { Claimed, Left, Deleted };
 
   Claim(const Call& call, WriteKey& key, const ClaimOptions& options)
-      : call_(call),
-        options_(options),
-        consumer_(meet_consumer(call, key, call.arg(2), call.arg(3))),
-        stream_(edit_groups(key)),
-        group_(*find_by_name(stream_.groups, call.arg(2))) {}
+      : call_(call), options_(options), member_(call, key, call.arg(2), call.arg(3)) {}
 
-  ConsumerGroup& group() const { return group_; }
+  const ConsumerGroup& group() const { return group_; }
+
+  void move_group_to(StreamId last_delivered) {
+    member_.change_group().last_delivered = last_delivered;
+    restate_position(call_, call_.arg(1), group_);
+  }
 
   Outcome try_to_take(StreamId id) {
     if (!stream_.entries().find(id)) {
-      if (group_.acknowledge(id)) restate_acknowledged(call_, call_.arg(1), group_, {&id, 1});
+      if (group_.delivery_of(id) && member_.change_group().acknowledge(id))
+        restate_acknowledged(call_, call_.arg(1), group_, {&id, 1});
       return Outcome::Deleted;
     }
     const std::optional<Delivery> earlier = group_.delivery_of(id);
     if (earlier ? call_.time().now() - earlier->time < options_.least_idle : !options_.forces) return Outcome::Left;
     const Delivery old = earlier.value_or(Delivery{.count = 1});
-    group_.deliver(id, {&consumer_, options_.time,
-                        options_.count >= 0         ? options_.count
-                        : options_.returns_only_ids ? old.count
-                                                    : old.one_more()});
-    consumer_.active = call_.time().now();
+    const std::int64_t next_count = options_.returns_only_ids ? old.count : old.one_more();
+    member_.deliver(id, options_.time, options_.count >= 0 ? options_.count : next_count);
+    member_.note_active(call_.time().now());
     taken_.push_back(id);
     return Outcome::Claimed;
   }
@@ -168,9 +172,9 @@ class Claim {
  private:
   const Call& call_;
   const ClaimOptions& options_;
-  Consumer& consumer_;
-  StreamData& stream_;
-  ConsumerGroup& group_;
+  GroupMember member_;
+  const StreamData& stream_ = member_.stream();
+  const ConsumerGroup& group_ = member_.group();
   std::vector<StreamId> taken_;
 };
 
@@ -201,10 +205,7 @@ Status xclaim(Call& call) {
   if (Status parsed = args.finish(); !parsed) return parsed;
 
   Claim claim(call, *key, options);
-  if (last_id > claim.group().last_delivered) {
-    claim.group().last_delivered = last_id;
-    restate_position(call, call.arg(1), claim.group());
-  }
+  if (last_id > claim.group().last_delivered) claim.move_group_to(last_id);
   for (const StreamId id : ids) claim.try_to_take(id);
   return claim.finish(call.reply());
 }

@@ -3,6 +3,7 @@
 #include "winnow/commands/blocking.h"
 #include "winnow/commands/effects.h"
 #include "winnow/commands/families.h"
+#include "winnow/commands/group_member.h"
 #include "winnow/commands/streams.h"
 
 namespace winnow {
@@ -84,56 +85,59 @@ Result<StreamId> parse_position(const Call& call, const ReadOptions& options, st
   return word == "$" ? stream->last_id : stream->last_entry_id().previous().value_or(StreamId());
 }
 
-std::size_t deliver_new(const Call& call, const ReadOptions& options, StreamData& stream, ConsumerGroup& group,
-                        Consumer& consumer, std::vector<StreamId>& delivered) {
+std::size_t deliver_new(const Call& call, const ReadOptions& options, GroupMember& member,
+                        std::vector<StreamId>& delivered) {
+  const StreamData& stream = member.stream();
+  ConsumerGroup& group = member.change_group();
   std::size_t count = 0;
-  stream.entries().visit_forwards(*group.last_delivered.next(), StreamId::last(),
-                                  [&](StreamId id, std::string_view body) {
-                                    write_entry(call.reply(), stream, id, body);
-                                    stream.mark_read(group, id);
-                                    if (options.needs_acknowledgement) {
-                                      group.deliver(id, {&consumer, call.time().now(), 1});
-                                      consumer.active = call.time().now();
-                                      if (is_journaled(call)) delivered.push_back(id);
-                                    }
-                                    return ++count < options.count;
-                                  });
+  const auto deliver = [&](StreamId id, std::string_view body) {
+    write_entry(call.reply(), stream, id, body);
+    stream.mark_read(group, id);
+    if (options.needs_acknowledgement) {
+      member.deliver(id, call.time().now(), 1);
+      member.note_active(call.time().now());
+      if (is_journaled(call)) delivered.push_back(id);
+    }
+    return ++count < options.count;
+  };
+  stream.entries().visit_forwards(*group.last_delivered.next(), StreamId::last(), deliver);
   return count;
 }
 
-std::size_t deliver_again(const Call& call, const ReadOptions& options, const StreamData& stream, ConsumerGroup& group,
-                          Consumer& consumer, StreamId after, std::vector<StreamId>& delivered) {
+std::size_t deliver_again(const Call& call, const ReadOptions& options, GroupMember& member, StreamId after,
+                          std::vector<StreamId>& delivered) {
+  const StreamData& stream = member.stream();
   Reply reply = call.reply();
   std::size_t count = 0;
-  consumer.pending.visit_forwards(*after.next(), StreamId::last(), [&](StreamId id, std::string_view /*none*/) {
-    if (const std::optional<std::string_view> body = stream.entries().find(id)) {
-      write_entry(reply, stream, id, *body);
-      group.deliver(id, {&consumer, call.time().now(), group.delivery_of(id)->one_more()});
-      if (is_journaled(call)) delivered.push_back(id);
-    } else {
-      reply.array(2);
-      write_id(reply, id);
-      reply.null_array();
-    }
-    return ++count < options.count;
-  });
+  member.consumer().pending.visit_forwards(
+      *after.next(), StreamId::last(), [&](StreamId id, std::string_view /*none*/) {
+        if (const std::optional<std::string_view> body = stream.entries().find(id)) {
+          write_entry(reply, stream, id, *body);
+          member.deliver(id, call.time().now(), member.group().delivery_of(id)->one_more());
+          if (is_journaled(call)) delivered.push_back(id);
+        } else {
+          reply.array(2);
+          write_id(reply, id);
+          reply.null_array();
+        }
+        return ++count < options.count;
+      });
   return count;
 }
 
 // Both return whether they wrote the stream's part of the reply.
 bool read_as_consumer(const Call& call, const ReadOptions& options, std::string_view name, StreamId after) {
   WriteKey key = call.write(call.key(name));
-  Consumer& consumer = meet_consumer(call, key, *options.group, options.consumer);
-  StreamData& stream = edit_groups(key);
-  ConsumerGroup& group = *find_by_name(stream.groups, *options.group);
+  GroupMember member(call, key, *options.group, options.consumer);
+  const ConsumerGroup& group = member.group();
   const bool wants_new = after == StreamId::last();
-  if (wants_new && stream.last_entry_id() <= group.last_delivered) return false;
+  if (wants_new && member.stream().last_entry_id() <= group.last_delivered) return false;
 
   call.reply().labelled(name);
   std::vector<StreamId> delivered;
   call.reply().counted_array([&] {
-    return wants_new ? deliver_new(call, options, stream, group, consumer, delivered)
-                     : deliver_again(call, options, stream, group, consumer, after, delivered);
+    return wants_new ? deliver_new(call, options, member, delivered)
+                     : deliver_again(call, options, member, after, delivered);
   });
   restate_deliveries(call, name, group, delivered);
   if (wants_new) restate_position(call, name, group);
@@ -172,6 +176,8 @@ Status xread(Call& call) {
   if (served > 0) return {};
   if (!options->deadline) return call.reply().null_array();
 
+  // One entry wakes all of a group's consumers, and most of them just go on waiting.
+  if (call.place() == Call::Place::Again) return {};
   Wait wait = wait_for_keys(call, options->keys, Type::Stream, *options->deadline);
   wait.is_told_of_deletion = IsForGroup;
   // "$" and "+" mean what they meant when the wait began.

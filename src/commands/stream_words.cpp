@@ -1,6 +1,5 @@
 // Reading stream ids from requests, and writing entries into replies.
 
-#include "winnow/commands/effects.h"
 #include "winnow/commands/streams.h"
 
 namespace winnow {
@@ -43,19 +42,6 @@ StreamId take_range_start(Args& args) { return take_range_bound(args, true); }
 
 StreamId take_range_end(Args& args) { return take_range_bound(args, false); }
 
-bool accept_references(Args& args, std::optional<References>& references) {
-  if (references) return false;
-  if (args.accept("KEEPREF")) references = References::Kept;
-  else if (args.accept("DELREF")) references = References::Deleted;
-  else if (args.accept("ACKED")) references = References::Respected;
-  return references.has_value();
-}
-
-bool settle_references(StreamData& stream, StreamId id, References references) {
-  if (references == References::Deleted) stream.forget_deliveries(id);
-  return references != References::Respected || !stream.is_awaited(id);
-}
-
 Done write_entry(Reply reply, const StreamData& stream, StreamId id, std::string_view body) {
   const EntryFields fields = stream.fields_in(body);
   reply.array(2);
@@ -77,16 +63,6 @@ Done write_entries(Reply reply, const StreamData& stream, StreamId first, Stream
     else stream.entries().visit_backwards(first, last, write);
     return count;
   });
-}
-
-Consumer& meet_consumer(const Call& call, WriteKey& key, std::string_view group, std::string_view name) {
-  const bool is_new = !find_group(*key.view<Stream>(), group)->consumers().contains(name);
-  StreamData& stream = is_new ? key.edit<Stream>(group_event("xgroup-createconsumer")).change() : edit_groups(key);
-  Consumer& consumer = find_by_name(stream.groups, group)->consumer(name);
-  consumer.seen = call.time().now();
-  if (is_new) restate(call, {"XGROUP", "CREATECONSUMER", key.name(), group, name});
-  else restate(call, Words());
-  return consumer;
 }
 
 }  // namespace winnow

@@ -8,8 +8,6 @@
 namespace winnow {
 namespace {
 
-constexpr Flag kStores = Flag::Write | Flag::DenyOom;
-
 std::string digest_of(std::string_view text) { return fmt::format("{:016x}", XXH3_64bits(text.data(), text.size())); }
 
 // IFEQ, IFNE, IFDEQ or IFDNE.
@@ -130,7 +128,7 @@ Access set_access(Words words) {
 constexpr Command kSet{
     .name = "set",
     .arity = at_least(3),
-    .flags = kStores | Flag::Brief,
+    .flags = kGrowingWrite | Flag::Brief,
     .acl = Acl::String,
     .keys = KeySpec{.access = Access::Modify, .first = 1, .narrowed = set_access},
     .run = set,
@@ -145,7 +143,7 @@ Status getset(Call& call) { return set_with(call, {.returns_old = true}); }
 constexpr Command kGetSet{
     .name = "getset",
     .arity = exactly(3),
-    .flags = kStores | Flag::Fast,
+    .flags = kGrowingWrite | Flag::Fast,
     .acl = Acl::String,
     .keys = key_at(1, Access::Modify),
     .run = getset,
@@ -163,7 +161,7 @@ Status setnx(Call& call) {
 constexpr Command kSetNx{
     .name = "setnx",
     .arity = exactly(3),
-    .flags = kStores | Flag::Fast,
+    .flags = kGrowingWrite | Flag::Fast,
     .acl = Acl::String,
     .keys = key_at(1, Access::Create),
     .run = setnx,
@@ -184,7 +182,7 @@ Status setex(Call& call) {
 constexpr Command kSetEx{
     .name = "setex",
     .arity = exactly(4),
-    .flags = kStores | Flag::Brief,
+    .flags = kGrowingWrite | Flag::Brief,
     .acl = Acl::String,
     .keys = key_at(1, Access::Overwrite),
     .run = setex<TimeForm::Seconds>,
@@ -195,7 +193,7 @@ constexpr Command kSetEx{
 constexpr Command kPSetEx{
     .name = "psetex",
     .arity = exactly(4),
-    .flags = kStores | Flag::Brief,
+    .flags = kGrowingWrite | Flag::Brief,
     .acl = Acl::String,
     .keys = key_at(1, Access::Overwrite),
     .run = setex<TimeForm::Milliseconds>,
@@ -230,7 +228,7 @@ Status mset(Call& call) {
 constexpr Command kMSet{
     .name = "mset",
     .arity = at_least(3),
-    .flags = kStores | Flag::Brief,
+    .flags = kGrowingWrite | Flag::Brief,
     .acl = Acl::String,
     .keys = keys_from(1, Access::Overwrite, 2),
     .run = mset,
@@ -246,7 +244,7 @@ Status msetnx(Call& call) {
 constexpr Command kMSetNx{
     .name = "msetnx",
     .arity = at_least(3),
-    .flags = kStores | Flag::Brief,
+    .flags = kGrowingWrite | Flag::Brief,
     .acl = Acl::String,
     .keys = keys_from(1, Access::Create, 2),
     .run = msetnx,
@@ -272,7 +270,7 @@ Status msetex(Call& call) {
 constexpr Command kMSetEx{
     .name = "msetex",
     .arity = at_least(4),
-    .flags = kStores | Flag::Brief,
+    .flags = kGrowingWrite | Flag::Brief,
     .acl = Acl::String,
     .keys = keys_counted_at(1, Access::Overwrite, 2),
     .run = msetex,
@@ -305,7 +303,7 @@ Status delex(Call& call) {
 constexpr Command kDelEx{
     .name = "delex",
     .arity = at_least(2),
-    .flags = Flag::Write | Flag::Fast,
+    .flags = kQuickWrite,
     .acl = Acl::String,
     .keys = key_at(1, Access::Trim),
     .run = delex,
@@ -321,7 +319,7 @@ Status delifeq(Call& call) {
 constexpr Command kDelIfEq{
     .name = "delifeq",
     .arity = exactly(3),
-    .flags = Flag::Write | Flag::Fast,
+    .flags = kQuickWrite,
     .acl = Acl::String,
     .keys = key_at(1, Access::Remove),
     .run = delifeq,
@@ -338,7 +336,7 @@ Status digest(Call& call) {
 constexpr Command kDigest{
     .name = "digest",
     .arity = exactly(2),
-    .flags = Flag::ReadOnly | Flag::Fast,
+    .flags = kQuickRead,
     .acl = Acl::String,
     .keys = key_at(1, Access::Read),
     .run = digest,

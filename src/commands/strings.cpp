@@ -18,7 +18,7 @@ namespace {
 constexpr Command kGet{
     .name = "get",
     .arity = exactly(2),
-    .flags = Flag::ReadOnly | Flag::Fast,
+    .flags = kQuickRead,
     .acl = Acl::String,
     .keys = key_at(1, Access::Read),
     .run = get,
@@ -40,7 +40,7 @@ Status mget(Call& call) {
 constexpr Command kMGet{
     .name = "mget",
     .arity = at_least(2),
-    .flags = Flag::ReadOnly | Flag::Fast,
+    .flags = kQuickRead,
     .acl = Acl::String,
     .keys = keys_from(1, Access::Read),
     .run = mget,
@@ -59,7 +59,7 @@ Status getdel(Call& call) {
 constexpr Command kGetDel{
     .name = "getdel",
     .arity = exactly(2),
-    .flags = Flag::Write | Flag::Fast,
+    .flags = kQuickWrite,
     .acl = Acl::String,
     .keys = key_at(1, Access::Take),
     .run = getdel,
@@ -92,7 +92,7 @@ Status getex(Call& call) {
 constexpr Command kGetEx{
     .name = "getex",
     .arity = at_least(2),
-    .flags = Flag::Write | Flag::Fast,
+    .flags = kQuickWrite,
     .acl = Acl::String,
     .keys = key_at(1, Access::Modify),
     .run = getex,
@@ -109,7 +109,7 @@ Status string_length(Call& call) {
 constexpr Command kStrLen{
     .name = "strlen",
     .arity = exactly(2),
-    .flags = Flag::ReadOnly | Flag::Fast,
+    .flags = kQuickRead,
     .acl = Acl::String,
     .keys = key_at(1, Access::Inspect),
     .run = string_length,
@@ -165,7 +165,7 @@ std::size_t append_growth(Call& call) { return growth_by_writing(call, std::null
 constexpr Command kAppend{
     .name = "append",
     .arity = exactly(3),
-    .flags = Flag::Write | Flag::DenyOom | Flag::Fast,
+    .flags = kGrowingWrite | Flag::Fast,
     .acl = Acl::String,
     .keys = key_at(1, Access::Insert),
     .run = append,
@@ -193,7 +193,7 @@ std::size_t setrange_growth(Call& call) {
 constexpr Command kSetRange{
     .name = "setrange",
     .arity = exactly(4),
-    .flags = Flag::Write | Flag::DenyOom,
+    .flags = kGrowingWrite,
     .acl = Acl::String,
     .keys = key_at(1, Access::Update),
     .run = setrange,

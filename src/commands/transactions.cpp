@@ -38,8 +38,9 @@ void run_steps(const Call& call, Transaction& transaction) {
     const std::span batch = steps.first(std::min(kBatch, steps.size()));
     steps = steps.subspan(batch.size());
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      const std::size_t at = batch[i].command->first_key;
-      keys[i] = at != 0 && at < batch[i].word_count ? call.key(words[batch[i].first_word + at]) : Key();
+      const KnownCommand& command = *batch[i].command;
+      keys[i] = command.has_first_key(batch[i].word_count) ? call.key(words[batch[i].first_word + command.first_key])
+                                                           : kNoKey;
     }
     call.database().prefetch_buckets(std::span(keys).first(batch.size()), has(transaction.flags(), Flag::Write));
     call.database().prefetch_entries(std::span(keys).first(batch.size()));

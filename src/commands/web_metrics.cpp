@@ -40,7 +40,7 @@ void add_server_metrics(Engine& engine, Metrics& out) {
   const Persistence& persistence = engine.persistence;
   const Replication& replication = Replication::of(engine);
   out.add("uptime_seconds", "Time since the start.", engine.time.uptime() / kSecond);
-  out.add("connected_clients", "Open connections.", engine.clients.all().size());
+  out.add("connected_clients", "Open connections, but for those of replicas.", replication.ordinary_client_count());
   out.add("commands_total", "Commands run.", engine.stats.commands);
   out.add("error_replies_total", "Errors sent to clients.", engine.stats.error_replies);
   out.add("used_memory_bytes", "What maxmemory limits.", memory.used);

@@ -282,7 +282,7 @@ Format<std::vector<SavePoint>> save_points() {
     for (std::size_t at = 0; at < words.size(); at += 2) {
       const std::optional<std::int64_t> seconds = parse_digits<std::int64_t>(words[at]);
       const auto changes = parse_digits<std::int64_t>(at + 1 < words.size() ? words[at + 1] : "");
-      if (seconds < 1 || changes < 0) return ErrorText{"Invalid save parameters"};
+      if (!seconds || !changes || *seconds < 1 || *changes < 0) return ErrorText{"Invalid save parameters"};
       value.push_back({*seconds, *changes});
     }
     return {};

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "winnow/base/lines.h"
 #include "winnow/base/text.h"
 
 namespace winnow {
 namespace {
-
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 bool is_secret(std::string_view name) {
   const Setting* setting = find_setting(name);
@@ -23,49 +22,20 @@ Status unknown_setting(std::string_view name) {
 
 }  // namespace
 
-std::vector<std::string_view> lines_of(std::string_view contents) {
-  std::vector<std::string_view> lines;
-  while (!contents.empty()) {
-    const std::size_t end = std::min(contents.find_first_of("\r\n"), contents.size());
-    lines.push_back(contents.substr(0, end + (contents.substr(end).starts_with("\r\n") ? 2 : 1)));
-    contents.remove_prefix(lines.back().size());
-  }
-  return lines;
-}
-
-std::string_view without_margins(std::string_view line) {
-  return trim(line.substr(line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
-}
-
-Status check_encoding(std::string_view contents, std::string_view origin) {
-  if (contents.find('\0') == std::string_view::npos) return {};
-  return fail("{} holds NUL bytes, as a UTF-16 file does; save it as UTF-8", origin);
-}
-
-// They would silently become part of a value.
-Status refuse_lookalikes(std::string_view line) {
-  const std::string_view unquoted = line.substr(0, line.find_first_of("\"'"));
-  if (unquoted.find("\u00a0") != std::string_view::npos)
-    return ErrorText{"the line holds a non-breaking space; use a plain one"};
-  for (const std::string_view opening : {" \u201c", " \u2018", " \u201e"}) {
-    if (unquoted.find(opening) != std::string_view::npos) return ErrorText{"the quotes are curly; use plain ones"};
-  }
-  return {};
-}
-
-Result<std::vector<std::string>> words_of_line(std::string_view line) {
+std::string_view without_comment(std::string_view line) {
   line = without_margins(line);
-  if (line.starts_with('#')) return std::vector<std::string>();
-
+  if (line.starts_with('#')) return line.substr(0, 0);
   // A "#" after the value starts a comment, except after a password, of which it might be a part.
   for (std::size_t at = line.find('#'); at != std::string_view::npos; at = line.find('#', at + 1)) {
     if (line[at - 1] != ' ' && line[at - 1] != '\t') continue;
     const auto before = split_words(line.substr(0, at));
-    if (!before || before->size() < 2) continue;
-    if (!is_secret(before->front())) line = line.substr(0, at);
-    break;
+    if (before && before->size() >= 2) return is_secret(before->front()) ? line : trim(line.substr(0, at));
   }
+  return line;
+}
 
+Result<std::vector<std::string>> words_of_line(std::string_view line) {
+  line = without_comment(line);
   if (Status plain = refuse_lookalikes(line); !plain) return plain;
   std::optional<std::vector<std::string>> words = split_words(line);
   if (!words) return ErrorText{"a quote is left open, or is followed by more than a space"};
@@ -151,7 +121,7 @@ Status SettingsLoader::apply(std::span<const std::string> words) {
 
 // As in Redis, a relative path starts from the `dir` set so far, and a pattern may match nothing.
 Status SettingsLoader::include(const std::string& pattern) {
-  const std::string path = (std::filesystem::path(settings_.process.directory) / pattern).lexically_normal();
+  const std::string path = path_in(path_in(start_directory_, settings_.process.directory), pattern);
   if (pattern.find_first_of("*?[") == std::string::npos) return load_file(path);
   for (const std::string& match : files_.matching(path)) {
     if (Status loaded = load_file(match); !loaded) return loaded;

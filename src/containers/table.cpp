@@ -11,7 +11,7 @@ bool needs_more_than(std::size_t buckets, std::size_t records, std::size_t bytes
   return records > buckets * kBucketRecords || (bytes > buckets * kBucketBytes && records > buckets);
 }
 
-// How far a bucket is from the most that it may hold; 1 is already far above what chance allows.
+// How far a bucket is from the most that it may hold; With short records, 1 is far above what chance allows.
 std::size_t crowding(std::size_t records, std::size_t bytes) { return std::max(records / 48, bytes / (12 * kKiB)); }
 
 }  // namespace

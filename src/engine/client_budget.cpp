@@ -83,18 +83,19 @@ void ClientBudget::forget(Client& client) {
   count(client);
 }
 
-// Time spent waiting for the server is not stalling.
 void ClientBudget::wake_waiters() {
   for (Client* client : std::exchange(waiters_, {})) {
     client->awaits_budget = false;
-    if (const auto heavy = heavy_.find(client); heavy != heavy_.end() && client->output.empty()) {
-      heavy->second.time = time_.steady();
-    }
     clients_.wake(*client);
   }
 }
 
 void ClientBudget::close_stalled_clients() {
+  // Time spent waiting for the server is not stalling.
+  for (auto& [client, last] : heavy_) {
+    const bool is_held = client->awaits_aof || (client->output.empty() && client->is_held_by_server());
+    if (std::exchange(last.was_held, is_held) || is_held) last.time = time_.steady();
+  }
   while (is_over(total_) || !waiters_.empty()) {
     Client* client = largest_stalled_client();
     if (client == nullptr) return;
@@ -107,10 +108,7 @@ void ClientBudget::close_stalled_clients() {
 Client* ClientBudget::largest_stalled_client() const {
   Client* largest = nullptr;
   for (const auto& [client, last] : heavy_) {
-    const bool waits_for_server = (client->output.empty() && client->awaits_budget) || client->awaits_aof;
-    if (client->no_evict || client->kind != Client::Kind::Normal || waits_for_server ||
-        time_.steady() - last.time < kStallTime)
-      continue;
+    if (client->no_evict || client->kind != Client::Kind::Normal || time_.steady() - last.time < kStallTime) continue;
     if (largest == nullptr || std::pair(client->held, client->id) > std::pair(largest->held, largest->id)) {
       largest = client;
     }

@@ -72,9 +72,8 @@ void Clients::review(Client& client) {
   if (client.kind != Client::Kind::Normal) return;
   enforce_output_limit(client);
   const Nanos timeout = settings_.idle_timeout_seconds * kSecond;
-  const bool waits_for_server = client.state == Client::State::Waiting || client.awaits_budget || client.awaits_aof ||
-                                client.progress == Progress::Paused || client.subscriptions != nullptr ||
-                                client.is_monitor;
+  const bool waits_for_server = client.state == Client::State::Waiting || client.is_held_by_server() ||
+                                client.subscriptions != nullptr || client.is_monitor;
   if (timeout != 0 && !waits_for_server && time_.steady() - client.last_active > timeout) {
     log::verbose("Closing client {}, which has been idle for longer than the timeout", client.id);
     kill(client);

@@ -13,44 +13,6 @@ constexpr std::size_t kBriefBytes = 4 * kKiB;
 // With a lower slow log threshold, a run of brief calls could cross it, so each is timed alone.
 constexpr std::int64_t kCoarseTimingMicros = 200;
 
-constexpr Key kNoKey;
-
-// As Redis prints it: up to a NUL, and no more than `limit` bytes.
-std::string_view excerpt(std::string_view word, std::size_t limit) {
-  return word.substr(0, std::min(limit, word.find('\0')));
-}
-
-std::string unknown_command_error(const CommandTable& table, Words words) {
-  constexpr std::size_t kShown = 128;
-  if (table.find(words[0]) != nullptr) {
-    return fmt::format("ERR unknown subcommand '{}'. Try {} HELP.", excerpt(words[1], kShown), uppercase(words[0]));
-  }
-  std::string arguments;
-  for (const std::string_view word : words.subspan(1)) {
-    if (arguments.size() >= kShown) break;
-    arguments += fmt::format("'{}' ", excerpt(word, kShown - arguments.size()));
-  }
-  return fmt::format("ERR unknown command '{}'{}{}", excerpt(words[0], kShown),
-                     arguments.empty() ? "" : ", with args beginning with: ", arguments);
-}
-
-bool looks_like_http(std::string_view word) {
-  return equals_ignoring_case(word, "post") || equals_ignoring_case(word, "host:");
-}
-
-Status check_obstacles(const Engine& engine, const Command& command, Flag all_flags) {
-  // EXEC itself may run at any time, but not what it holds.
-  const auto needs_data = [&](Flag exemption) {
-    return !has(command.flags, exemption) || (command.name == "exec" && has(all_flags, Flag::Write | Flag::ReadOnly));
-  };
-  if (engine.persistence.is_loading() &&
-      (needs_data(Flag::Loading) || (command.name == "exec" && has(all_flags, Flag::Admin))))
-    return ErrorText{"LOADING Redis is loading the dataset in memory"};
-  if (Status writable = has(all_flags, Flag::Write) ? engine.check_writable() : Status(); !writable) return writable;
-  return !engine.standing.stale_refusal.empty() && needs_data(Flag::Stale) ? ErrorText{engine.standing.stale_refusal}
-                                                                           : Status();
-}
-
 void apply_reply_mode(Client& client, std::size_t reply_start) {
   client.output.truncate(reply_start);
   if (client.replies == Client::Replies::SkipThis) client.replies = Client::Replies::On;
@@ -109,8 +71,8 @@ Progress Dispatcher::run(Client& client) {
     if (!words.empty()) request.command = engine_.commands.resolve(words);
     if (request.command == nullptr) continue;
 
-    if (const std::size_t at = request.command->first_key; at != 0 && at < words.size()) {
-      request.key = &(keys_[key_count++] = keyspace_.key(words[at]));
+    if (request.command->has_first_key(words.size())) {
+      request.key = &(keys_[key_count++] = keyspace_.key(words[request.command->first_key]));
       any_write |= has(request.command->flags, Flag::Write);
       batch_reads_collections_ |= request.command->reads_collection;
     } else if (has(request.command->flags, Flag::NoAuth | Flag::Admin)) {
@@ -189,82 +151,16 @@ std::optional<Progress> Dispatcher::execute_batch(Client& client, Nanos turn_end
 
 // Returns why the request has to be tried again later, if it does.
 inline std::optional<Progress> Dispatcher::execute(Client& client, const Request& request) {
-  if (!is_admitted(client, request)) [[unlikely]] {
+  if (!is_acceptable(client, request)) [[unlikely]] {
     reject(client, request);
     return std::nullopt;
   }
   client.last_command = request.command;
   if (client.transaction != nullptr || client.subscriptions != nullptr ||
-      engine_.has_obstacles_for(request.command->flags) || !client.user->is_unrestricted || !is_usual_) [[unlikely]]
-    return execute_in_mode(client, request);
+      engine_.has_obstacles_for(request.command->flags) || !client.user->is_unrestricted || !is_usual_) [[unlikely]] {
+    if (const Admission admission = admit(client, request); !admission.may_run) return admission.put_off;
+  }
   return perform(client, request);
-}
-
-[[gnu::noinline]] std::optional<Progress> Dispatcher::execute_in_mode(Client& client, const Request& request) {
-  KnownCommand& command = *request.command;
-  Executor& executor = engine_.executor;
-  Transaction* transaction = client.transaction.get();
-  if (transaction != nullptr && has(command.flags, Flag::NoMulti)) {
-    executor.refuse(client, &command, "ERR Command not allowed inside a transaction");
-    return std::nullopt;
-  }
-  if (const Status allowed = engine_.users.check(client, command, words_of(request)); !allowed) {
-    executor.refuse(client, &command, allowed.message());
-    return std::nullopt;
-  }
-  if (!is_usual_ && !has(command.flags, Flag::AllowBusy)) {
-    executor.refuse(client, &command, engine_.busy_error);
-    return std::nullopt;
-  }
-  if (client.subscriptions != nullptr && client.protocol == Protocol::Resp2 &&
-      !has(command.flags, Flag::WhileSubscribed)) {
-    executor.refuse(
-        client, &command,
-        fmt::format("ERR Can't execute '{}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are "
-                    "allowed in this context",
-                    command.name));
-    return std::nullopt;
-  }
-  Call call(engine_, client, executor.changes(), command, words_of(request), *request.key);
-  const bool matters = engine_.has_obstacles_for(command.flags) || transaction != nullptr;
-  const Flag flags =
-      matters && command.only_reads != nullptr && command.only_reads(call) ? Flag::ReadOnly : command.flags;
-  const Flag all_flags = transaction != nullptr && command.name == "exec" ? transaction->flags() : flags;
-  if (engine_.has_obstacles_for(all_flags)) {
-    if (const Status possible = check_obstacles(engine_, command, all_flags); !possible) {
-      executor.refuse(client, &command, possible.message());
-      return std::nullopt;
-    }
-    if (engine_.pause.holds_back(client, all_flags)) return Progress::Paused;
-    if (const std::optional<Progress> later = wait_for_disk(call, all_flags)) return later;
-  }
-  if (transaction == nullptr || has(command.flags, Flag::NotQueued)) return perform(client, request);
-
-  // As in Redis, a write that would not fit now dooms the transaction. EXEC makes room for all of them again.
-  const std::size_t needed = Executor::memory_needed(call, request.size);
-  executor.changes().settle();
-  const Room room = needed == 0 ? Room::Ready : engine_.cache.evictor.free_memory_if_needed(needed);
-  if (room == Room::Later) return Progress::Yielded;
-  if (room == Room::OutOfMemory) {
-    executor.refuse(client, &command, errors::kOutOfMemory.text);
-  } else {
-    if (!transaction->is_doomed) transaction->add(command, call.words(), flags, needed);
-    client.reply().simple("QUEUED");
-  }
-  return std::nullopt;
-}
-
-// `flags` are those of all that the call runs.
-std::optional<Progress> Dispatcher::wait_for_disk(const Call& call, Flag flags) {
-  // A message has no need of the disk, but a failover waits for the stream to stand still.
-  const bool counts_as_write = has(flags, Flag::RunsScript) || engine_.standing.is_failing_over;
-  if (!has(flags, Flag::Write) && !(counts_as_write && has(flags, Flag::MayReplicate))) return std::nullopt;
-  if (engine_.holds_writers()) {
-    engine_.pause.hold(call.client());
-    engine_.has_held_writers = true;
-    return Progress::Paused;
-  }
-  return Executor::is_clear_of_snapshot(call) ? std::nullopt : std::optional(Progress::Yielded);
 }
 
 [[gnu::always_inline]] inline std::optional<Progress> Dispatcher::perform(Client& client, const Request& request) {
@@ -295,27 +191,9 @@ std::optional<Progress> Dispatcher::wait_for_disk(const Call& call, Flag flags) 
   return std::nullopt;
 }
 
-inline bool Dispatcher::is_admitted(const Client& client, const Request& request) const {
+inline bool Dispatcher::is_acceptable(const Client& client, const Request& request) const {
   return request.command != nullptr && request.command->arity.accepts(request.word_count) &&
          (engine_.is_authenticated(client) || has(request.command->flags, Flag::NoAuth));
-}
-
-[[gnu::cold, gnu::noinline]] void Dispatcher::reject(Client& client, const Request& request) {
-  const Words words = words_of(request);
-  if (words.empty()) return;
-  client.last_command = request.command;
-
-  if (request.command != nullptr) {
-    engine_.executor.refuse(client, request.command,
-                            request.command->arity.accepts(words.size())
-                                ? "NOAUTH Authentication required."
-                                : errors::wrong_arity(request.command->name).message());
-  } else if (looks_like_http(words[0])) {
-    // A web page can make a browser send commands in the body of a request.
-    engine_.clients.drop(client, "it speaks HTTP, as in a cross-protocol attack");
-  } else {
-    engine_.executor.refuse(client, nullptr, unknown_command_error(engine_.commands, words));
-  }
 }
 
 void Dispatcher::end_run(Client& client) {

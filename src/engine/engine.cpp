@@ -68,9 +68,14 @@ void Engine::serve_while_busy() {
   time.go_back_to(script_time);
 }
 
-std::optional<Host::Refusal> Engine::change_settings(Settings next) {
-  if (const auto refusal = persistence.prepare_for(next)) return Host::Refusal{refusal->setting, refusal->cause};
-  if (std::optional<Host::Refusal> refusal = environment.host.apply(settings_, next)) return refusal;
+std::optional<SettingRefusal> Engine::change_settings(Settings next) {
+  std::optional<SettingRefusal> refusal = persistence.prepare_for(next);
+  if (!refusal) refusal = environment.host.apply(settings_, next);
+  if (refusal) {
+    // Takes back the claims on the old files.
+    std::ignore = persistence.prepare_for(settings_);
+    return refusal;
+  }
   if (next.keyspace.hz != settings_.keyspace.hz) next_tick_ = 0;
   settings_ = std::move(next);
   log::set_level(settings.log.level);

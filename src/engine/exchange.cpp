@@ -158,8 +158,10 @@ void Exchange::finish_turn(Client& client) {
 
 // Input that cannot be run yet is left to the kernel, whose full buffer slows the sender down.
 bool Exchange::wants_input(Client& client) {
-  return client.link->readable() && !client.input_ended && client.progress != Progress::Yielded &&
-         !client.is_closing() && engine_.budget.may_read(client);
+  const bool is_held = client.progress == Progress::Yielded ||
+                       (client.progress == Progress::Paused && client.input.size() >= kUsualRead);
+  return client.link->readable() && !client.input_ended && !is_held && !client.is_closing() &&
+         engine_.budget.may_read(client);
 }
 
 void Exchange::receive(Client& client) try {

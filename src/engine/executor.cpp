@@ -154,8 +154,7 @@ void Executor::run_again(Client& client) {
   engine_.pushes.set_running_client(&client);
   const std::size_t reply_start = client.output.size();
   const Nanos start = engine_.time.clock().steady();
-  const Key no_key;
-  Call call(engine_, client, changes_, command, words, no_key, Call::Place::Again);
+  Call call(engine_, client, changes_, command, words, kNoKey, Call::Place::Again);
   if (const Status allowed = engine_.users.check(client, command, words); allowed) run(call, command);
   else refuse(client, &command, allowed.message());
   if (client.output.size() == reply_start) return;

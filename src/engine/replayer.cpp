@@ -6,8 +6,6 @@
 namespace winnow {
 namespace {
 
-constexpr Key kNoKnownKey;
-
 // Others could act on a connection that is not there, or on the server.
 bool can_be_replayed(const KnownCommand& command) {
   constexpr std::string_view kHarmless[] = {"select",   "multi",       "exec",        "ping",
@@ -32,25 +30,26 @@ Replayer::Replayer(Engine& engine) : engine_(engine) {
 
 // Winnow logs a renamed command under its own name, and Redis under the new one.
 KnownCommand* Replayer::resolve(Words words) const {
-  if (KnownCommand* command = engine_.commands.resolve(words)) return command;
+  KnownCommand* called = engine_.commands.resolve(words);
+  if (called != nullptr && !called->is_renamed) return called;
   const KnownCommand* original = engine_.commands.find_by_full_name(words[0]);
-  if (original == nullptr) return nullptr;
+  if (original == nullptr) return called;
   KnownCommand& command = engine_.commands.all()[original->id];
   return command.subcommands.empty() || words.size() == 1 ? &command : command.subcommand(words[1]);
 }
 
-bool Replayer::expect(std::span<const Command> commands) {
+bool Replayer::expect(std::span<const CommandWords> commands) {
   engine_.cache.compactor.before_write();
   Keyspace& keyspace = engine_.cache.keyspace;
   expected_.clear();
   keys_.clear();
   keys_.reserve(commands.size());
   next_ = 0;
-  for (const Command words : commands) {
+  for (const CommandWords words : commands) {
     KnownCommand* command = resolve(words);
-    const std::size_t at = command == nullptr ? 0 : command->first_key;
+    const bool has_key = command != nullptr && command->has_first_key(words.size());
     expected_.push_back(
-        {command, at != 0 && at < words.size() ? &keys_.emplace_back(keyspace.key(words[at])) : &kNoKnownKey, words});
+        {command, has_key ? &keys_.emplace_back(keyspace.key(words[command->first_key])) : &kNoKey, words});
   }
   keyspace.database(client_.database).prefetch_buckets(keys_, true);
   keyspace.database(client_.database).prefetch_entries(keys_);
@@ -86,8 +85,8 @@ Status Replayer::check(const KnownCommand* command, Words words) const {
   return can_be_replayed(*command) ? Status() : refuse(words, "has no place there");
 }
 
-Status Replayer::apply(Command words) {
-  const Expected next = next_ < expected_.size() ? expected_[next_++] : Expected{resolve(words), &kNoKnownKey};
+Status Replayer::apply(CommandWords words) {
+  const Expected next = next_ < expected_.size() ? expected_[next_++] : Expected{resolve(words), &kNoKey};
   Status outcome = check(next.command, words);
   if (outcome) {
     const bool is_control = !has(next.command->flags, Flag::Write);
@@ -118,7 +117,7 @@ void Replayer::end_transaction() {
   if (std::exchange(is_in_transaction_, false)) engine_.executor.end_unit(client_);
 }
 
-Status Replayer::run(KnownCommand& command, Command words, const Key& key) {
+Status Replayer::run(KnownCommand& command, CommandWords words, const Key& key) {
   Keyspace& keyspace = engine_.cache.keyspace;
   const std::uint64_t changes = keyspace.change_count();
   Call call(engine_, client_, engine_.executor.changes(), command, words, key, Call::Place::Inside);
@@ -135,8 +134,7 @@ Status Replayer::run(KnownCommand& command, Command words, const Key& key) {
     ++command.stats.calls;
     ++engine_.stats.commands;
   }
-  client_.output.truncate(0);
-  if (client_.output.capacity() > 64 * kKiB) client_.output.reset();
+  client_.output.clear(64 * kKiB);
   if (keyspace.lazy_free().pending()) keyspace.lazy_free().step();
   return outcome;
 }

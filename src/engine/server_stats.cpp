@@ -6,7 +6,11 @@ namespace winnow {
 
 void ServerStats::count_error(std::string_view message) {
   ++error_replies;
-  ++errors_by_code[std::string(message.substr(0, message.find(' ')))];
+  // A script can make up a new code for each call.
+  constexpr std::size_t kMostCodes = 128;
+  constexpr std::size_t kLongestCode = 64;
+  const std::string code(message.substr(0, std::min(message.find(' '), kLongestCode)));
+  ++errors_by_code[errors_by_code.size() < kMostCodes || errors_by_code.contains(code) ? code : "ERRORSTATS_OVERFLOW"];
 }
 
 void ServerStats::sample(Nanos now) {

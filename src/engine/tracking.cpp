@@ -1,13 +1,16 @@
 #include "winnow/engine/tracking.h"
 
+#include <ranges>
 #include "winnow/base/prefixes.h"
 
 namespace winnow {
 namespace {
 
-template <typename Visit>
-void for_each_id(std::string_view ids, Visit visit) {
-  for (std::size_t at = 0; at < ids.size(); at += sizeof(std::int64_t)) visit(load<std::int64_t>(ids.data() + at));
+// A key's readers are their ids, in order.
+auto ids_in(std::string_view bytes) {
+  return std::views::iota(std::size_t{0}, bytes.size() / sizeof(std::int64_t)) |
+         std::views::transform(
+             [=](std::size_t at) { return load<std::int64_t>(bytes.data() + at * sizeof(std::int64_t)); });
 }
 
 }  // namespace
@@ -47,16 +50,19 @@ void Tracking::remember(const Client& reader, std::string_view key) {
   if (readers_ == nullptr) readers_ = std::make_unique<Readers>(context_);
   const Table::Place place = readers_->table.find(key);
   const std::string_view old_ids = place.found ? place.record().second : std::string_view();
-  bool is_known = false;
-  for_each_id(old_ids, [&](std::int64_t id) { is_known |= id == reader.id; });
-  if (is_known) return;
+  const auto known = ids_in(old_ids);
+  const auto next = std::ranges::lower_bound(known, reader.id);
+  if (next != known.end() && *next == reader.id) return;
 
+  std::string ids(old_ids);
+  ids.insert(static_cast<std::size_t>(next - known.begin()) * sizeof reader.id, bytes_of(reader.id));
   // Now and then, the clients that have left are dropped from a key that never changes.
-  const bool prunes = old_ids.size() >= 64 && std::has_single_bit(old_ids.size());
-  std::string ids(bytes_of(reader.id));
-  for_each_id(old_ids, [&](std::int64_t id) {
-    if (!prunes || reader_with_id(id) != nullptr) ids += bytes_of(id);
-  });
+  if (old_ids.size() >= 64 && std::has_single_bit(old_ids.size())) {
+    const std::string all = std::exchange(ids, {});
+    for (const std::int64_t id : ids_in(all)) {
+      if (reader_with_id(id) != nullptr) ids += bytes_of(id);
+    }
+  }
   readers_->items += ids.size() / sizeof reader.id - old_ids.size() / sizeof reader.id;
   readers_->table.put(place, {key, ids});
   if (is_over_limit()) forget_random_key();
@@ -77,12 +83,12 @@ void Tracking::key_changed(std::string_view key, const Client* writer) {
 
 void Tracking::invalidate(const Table::Place& place, const Client* writer) {
   const Record record = place.record();
-  for_each_id(record.second, [&](std::int64_t id) {
+  for (const std::int64_t id : ids_in(record.second)) {
     Client* reader = reader_with_id(id);
     if (reader != nullptr && !(reader == writer && reader->tracking->ignores_own_writes))
       tell(*reader, {&record.first, 1});
     --readers_->items;
-  });
+  }
   readers_->table.erase(place);
 }
 

@@ -11,10 +11,6 @@ namespace {
 constexpr ErrorText kBadRule{"Syntax error"};
 constexpr ErrorText kUnknownCommandRule{"Unknown command or category name in ACL"};
 
-bool has_spaces(std::string_view text) {
-  return text.find_first_of(std::string_view(" \t\r\n\v\f\0", 7)) != std::string_view::npos;
-}
-
 Status pattern_after_all(std::string_view things, std::string_view flag) {
   return fail(
       "Adding a pattern after the * pattern (or the 'all{0}' flag) is not valid and does not have any effect. Try "
@@ -197,7 +193,7 @@ Status User::apply(std::string_view rule, const CommandTable& table, bool starts
 bool User::accepts(std::string_view password) const {
   const std::string hash = sha256_of(password);
   return is_enabled && (needs_no_password || std::ranges::any_of(password_hashes, [&](const std::string& known) {
-                          return equals_secret(hash, known);
+                          return are_same_digests(hash, known);
                         }));
 }
 

@@ -1,7 +1,7 @@
 #include "winnow/engine/users.h"
 
+#include "winnow/base/lines.h"
 #include "winnow/base/log.h"
-#include "winnow/config/loader.h"
 #include "winnow/engine/client_report.h"
 #include "winnow/engine/engine.h"
 
@@ -21,15 +21,14 @@ bool may_keep_subscriptions(const Client& client) {
 }
 
 Status check_user_name(std::string_view name) {
-  const bool has_gap =
-      name.empty() || name.find_first_of(std::string_view(" \t\r\n\v\f\0", 7)) != std::string_view::npos;
-  return has_gap ? ErrorText{"Usernames can't contain spaces or null characters"} : Status();
+  return name.empty() || has_spaces(name) ? ErrorText{"Usernames can't contain spaces or null characters"} : Status();
 }
 
 }  // namespace
 
 Users::Users(Engine& engine)
-    : engine_(engine),
+    : log(engine.settings.access, engine.time),
+      engine_(engine),
       default_(&users_.emplace(kDefaultUser, initial_default_user()).first->second),
       nobody_{.selectors = {Selector(false)}} {}
 
@@ -223,35 +222,10 @@ void Users::note_refusal(const Client& client, Denial::Kind kind, std::string_vi
   note_refusal(context, trim(visitor), kind, object, user);
 }
 
-// A refusal like a recent one only adds to its count.
 void Users::note_refusal(std::string_view context, std::string_view visitor, Denial::Kind kind, std::string_view object,
                          std::string_view user) {
-  constexpr Millis kGroupingTime = 60'000;
-  constexpr std::ptrdiff_t kRecent = 10;
-  constexpr std::size_t kLongestName = 1024;
   ++engine_.stats.denials[static_cast<std::size_t>(kind)];
-  const Millis now = engine_.time.to_unix(engine_.time.now());
-  Refusal refusal{kind, context, std::string(object.substr(0, kLongestName)),
-                  std::string(user.substr(0, kLongestName))};
-
-  const auto recent_end = refusals.begin() + std::min(kRecent, std::ssize(refusals));
-  const auto alike = std::find_if(refusals.begin(), recent_end, [&](const Refusal& other) {
-    return std::tie(other.kind, other.context, other.object, other.user) ==
-               std::tie(kind, refusal.context, refusal.object, refusal.user) &&
-           now - other.latest <= kGroupingTime;
-  });
-  if (alike == recent_end) {
-    refusal.id = next_refusal_id_++;
-    refusal.first = now;
-  } else {
-    refusal = std::move(*alike);
-    refusals.erase(alike);
-  }
-  ++refusal.count;
-  refusal.latest = now;
-  refusal.client = visitor;
-  refusals.push_front(std::move(refusal));
-  while (std::ssize(refusals) > engine_.settings.access.refusal_log_length) refusals.pop_back();
+  log.add(context, visitor, kind, object, user);
 }
 
 }  // namespace winnow

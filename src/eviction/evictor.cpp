@@ -9,6 +9,8 @@ namespace {
 
 constexpr std::string_view kTooLarge = "the write is larger than the whole memory limit";
 constexpr std::string_view kNoPolicy = "memory is full and maxmemory-policy is noeviction";
+constexpr std::string_view kFrozen = "memory is full and nothing is evicted on a replica or while writes are paused";
+constexpr std::string_view kNoAddresses = "the data has outgrown the range of addresses that is reserved for it";
 constexpr std::string_view kNoTtl = "memory is full and no key with a TTL is left for the volatile policy to evict";
 
 constexpr std::string_view kOnlyProtected =
@@ -88,8 +90,10 @@ Room Evictor::make_room(std::size_t incoming) {
 
   if (room != Room::OutOfMemory) return room;
   if (heap_.used() + incoming <= limit_) return Room::Ready;
+  if (settings_.maxmemory == 0) return refuse(kNoAddresses);
+  if (keyspace_.is_frozen()) return refuse(kFrozen);
   if (picker_.has_found_protected_keys()) return refuse(kOnlyProtected);
-  return refuse(settings_.policy.needs_deadline && settings_.maxmemory != 0 ? kNoTtl : kNoPolicy);
+  return refuse(settings_.policy.needs_deadline ? kNoTtl : kNoPolicy);
 }
 
 Room Evictor::free_down_to(std::size_t target) {

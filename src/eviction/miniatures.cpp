@@ -151,7 +151,7 @@ SampledKey* Miniatures::pick_victim(std::size_t index) {
   for (int looks = 0; looks < kMostLooks || !cache.pool.empty();) {
     if ((owed > 0 || cache.pool.empty()) && looks < kMostLooks) {
       ++looks;
-      const SampleSlot slot = cache.members[multiply_high(cache.hand += 0x9e3779b97f4a7c15, cache.members.size())];
+      const SampleSlot slot = cache.members[multiply_high(cache.hand += kGoldenRatio, cache.members.size())];
       const SampledKey& key = keys_.at(slot);
       if (key.facts.is_protected || (policy.needs_deadline && !key.facts.has_deadline())) continue;
       --owed;

@@ -48,7 +48,6 @@ VictimPicker::KeyCounts VictimPicker::count_keys() const {
 // Each eviction pays for a step of the walk. Returns whether there is anything to sample.
 bool VictimPicker::advance_index() {
   bool has_walked = false;
-  bool has_any = false;
   for (Database* database : keyspace_.occupied()) {
     if (database->subset() == nullptr) {
       keyspace_.index_subset(*database, [&settings = settings_](const Entry& entry) {
@@ -56,9 +55,8 @@ bool VictimPicker::advance_index() {
       });
     }
     if (!database->subset()->is_complete() && !std::exchange(has_walked, true)) database->subset()->walk_some();
-    has_any |= !table_of(*database).empty();
   }
-  return has_any;
+  return count_keys().sampled > 0;
 }
 
 void VictimPicker::settings_changed() {
@@ -92,10 +90,9 @@ int VictimPicker::choose_database() {
 }
 
 void VictimPicker::sample_next_bucket() {
-  constexpr std::uint64_t kGoldenStride = 0x9e3779b97f4a7c15;
   const Stop stop = stops_.front();
   std::shift_left(stops_.begin(), stops_.end(), 1);
-  stops_.back() = {choose_database(), stops_[stops_.size() - 2].point + kGoldenStride};
+  stops_.back() = {choose_database(), stops_[stops_.size() - 2].point + kGoldenRatio};
   prefetch(&table_at(stops_.back()).sample_bucket(stops_.back().point));
   const Dict& soon = table_at(stops_[1]);
   soon.prefetch_items_in(soon.sample_bucket(stops_[1].point));

@@ -42,7 +42,7 @@ bool ChangeSet::expire_some_fields(Database& database, const Key& key) {
   if (!before.has_had_deadlines()) return false;
   const Millis now = keyspace_.time().now();
   const Millis earliest = before.earliest_deadline();
-  if (earliest == kNoDeadline || earliest >= now) {
+  if (!is_overdue(earliest, now)) {
     database.set_field_deadline(key.name, earliest);
     return false;
   }

@@ -4,9 +4,9 @@
 #include <map>
 
 #include "winnow/base/digests.h"
+#include "winnow/base/lines.h"
 #include "winnow/base/numbers.h"
 #include "winnow/base/text.h"
-#include "winnow/config/loader.h"
 
 namespace winnow {
 namespace {

@@ -48,8 +48,7 @@ void AppendLog::group_ended(const Status& outcome, bool was_synced) {
   written_ += group_.size();
   file_size_ += group_.size();
   if (was_synced) synced_ = written_;
-  group_.truncate(0);
-  if (group_.capacity() > kLargestKept) group_.reset();
+  group_.clear(kLargestKept);
 }
 
 void AppendLog::advance() {

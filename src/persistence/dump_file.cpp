@@ -50,6 +50,12 @@ std::uint64_t DumpFile::request(bool at_once) {
   return number;
 }
 
+void DumpFile::cancel_request() {
+  if (!std::exchange(is_requested_, false)) return;
+  attempts_.begin();
+  attempts_.end(Snapshot::kAbandoned);
+}
+
 void DumpFile::advance(bool follows_save_points) {
   if (snapshot_.is_idle() && (is_requested_ || (follows_save_points && is_due()))) begin();
 }

@@ -35,16 +35,16 @@ Persistence::~Persistence() {
   for (std::unique_ptr<Worker>* worker : {&disk_.saver, &disk_.appender, &disk_.syncer}) worker->reset();
 }
 
-std::optional<Persistence::Refusal> Persistence::prepare_for(const Settings& next) {
+std::optional<SettingRefusal> Persistence::prepare_for(const Settings& next) {
   const bool moves = next.process.directory != settings_.process.directory;
   if (moves && (aof.is_claimed() || next.aof.is_on))
-    return Refusal{"dir", "it cannot change while appendonly is yes, or the append-only file would be left behind"};
+    return SettingRefusal{"dir",
+                          "it cannot change while appendonly is yes, or the append-only file would be left behind"};
   if (const Status claimed = next.snapshots.save_points.empty() ? Status() : dump.claim(next); !claimed) {
-    if (!settings_.snapshots.save_points.empty()) std::ignore = dump.claim(settings_);
-    return Refusal{moves ? "dir" : "save", claimed.message()};
+    return SettingRefusal{moves ? "dir" : "save", claimed.message()};
   }
   if (const Status claimed = next.aof.is_on ? aof.claim(next) : Status(); !claimed)
-    return Refusal{"appendonly", claimed.message()};
+    return SettingRefusal{"appendonly", claimed.message()};
   return std::nullopt;
 }
 
@@ -52,7 +52,7 @@ Status Persistence::start(std::function<void(Status)> loaded) {
   // So that clients of a server with little data never see it loading.
   constexpr std::uint64_t kLoadedAtOnce = 2 * kMiB;
 
-  if (const std::optional<Refusal> refusal = prepare_for(settings_))
+  if (const std::optional<SettingRefusal> refusal = prepare_for(settings_))
     return fail("{}. Give each server its own dir, or turn {} off.", refusal->cause, refusal->setting);
   Result<Loader::Plan> plan = choose_files();
   if (!plan) return plan.error();

@@ -44,7 +44,8 @@ RdbLoader::RdbLoader(std::string_view bytes, Keeping keeping, Cache& cache, Comm
 
 bool RdbLoader::load_some() {
   std::size_t count = 0;
-  while (count < batch_.size() && !has_ended_ && read_key(batch_[count])) ++count;
+  const std::size_t batch_end = offset() + 64 * kKiB;
+  while (count < batch_.size() && offset() < batch_end && !has_ended_ && read_key(batch_[count])) ++count;
   for (std::size_t i = 0; i < count; ++i)
     batch_[i].database->prefetch_buckets({&batch_[i].key, 1}, batch_[i].deadline != kNoDeadline);
   if (!has_ended_) {
@@ -106,8 +107,7 @@ void RdbLoader::read_other(RdbType type) {
       break;
     case RdbType::Library: {
       std::array<std::string_view, 4> words = {"FUNCTION", "LOAD", "REPLACE", in_.string(scratch_)};
-      if (Status loaded = in_.failed() || keeping_ == Keeping::Nothing ? Status() : sink_.apply(words); !loaded)
-        in_.fail(std::move(loaded));
+      if (Status loaded = in_.failed() ? Status() : sink_.apply(words); !loaded) in_.fail(std::move(loaded));
       break;
     }
     case RdbType::ModuleAux: in_.fail(refuse_module(in_.length())); break;
@@ -135,10 +135,9 @@ void RdbLoader::read_end() {
 }
 
 void RdbLoader::store(ReadKey& key) {
-  const bool is_overdue = key.deadline != kNoDeadline && key.deadline < cache_.keyspace.time().now();
+  const bool is_dead = keeping_ == Keeping::AllButOverdue && is_overdue(key.deadline, cache_.keyspace.time().now());
   // Old versions of Redis could save an empty collection.
-  if (keeping_ == Keeping::Nothing || (is_overdue && keeping_ == Keeping::AllButOverdue) ||
-      is_emptied(key.value.value())) {
+  if (keeping_ == Keeping::Nothing || is_dead || is_emptied(key.value.value())) {
     cache_.keyspace.lazy_free().release(key.value.value());
     key.value.disown();
     ++dropped_keys_;

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "winnow/base/log.h"
+#include "winnow/replication/library_trial.h"
 
 namespace winnow {
 namespace {
@@ -16,6 +17,10 @@ std::string dated_path(const Engine& engine) {
   std::filesystem::path path = DumpFile::path_under(engine.settings);
   return path.replace_filename(
       fmt::format("{}-{:%Y%m%d-%H%M%S}-{:03}.rdb", path.stem().string(), fmt::gmtime(now / 1000), now % 1000));
+}
+
+bool has_data(Engine& engine) {
+  return engine.cache.keyspace.key_count() > 0 || !engine.persistence.snapshot.libraries().empty();
 }
 
 void flush_everything(Engine& engine) {
@@ -50,19 +55,19 @@ Steps FullSync::run() {
   }
 }
 
-// Reads more, if there is any.
-bool FullSync::is_link_lost() {
+// Returns false if the link is lost.
+bool FullSync::receive_more() {
   has_more_ = link_.receive();
   if (!has_more_ && !link_.is_open()) failure_ = "the connection ended before the whole snapshot had arrived";
   if (!has_more_ && link_.has_timed_out()) failure_ = "the primary has been silent for longer than repl-timeout";
-  return !failure_.empty();
+  return failure_.empty();
 }
 
 Steps FullSync::receive_header() {
   constexpr std::string_view kMarked = "$EOF:";
   std::optional<std::string> line;
   while (!(line = link_.take_line())) {
-    if (is_link_lost()) co_return;
+    if (!receive_more()) co_return;
     co_yield {};
   }
   if (line->starts_with(kMarked)) end_mark_ = line->substr(kMarked.size());
@@ -88,7 +93,7 @@ Steps FullSync::receive_body() {
       co_yield {};
     }
     if (write && write->is_ready() && !write->result()) break;
-    if (is_link_lost()) co_return;
+    if (!receive_more()) co_return;
     co_yield {};
   }
   link_.input.consume(std::min(link_.input.size(), end_mark_.size()));
@@ -101,8 +106,9 @@ Steps FullSync::receive_body() {
 
 // Reads it all once without keeping anything, if there is data to lose.
 Steps FullSync::check() {
-  if (engine_.cache.keyspace.key_count() == 0) co_return;
-  RdbLoader trial(file_->bytes(), RdbLoader::Keeping::Nothing, engine_.cache, engine_.replayer);
+  if (!has_data(engine_)) co_return;
+  LibraryTrial libraries(engine_);
+  RdbLoader trial(file_->bytes(), RdbLoader::Keeping::Nothing, engine_.cache, libraries);
   const Clock& clock = engine_.time.clock();
   for (Nanos slice_end = clock.steady() + kSliceLength; trial.load_some();) {
     if (clock.steady() < slice_end) continue;
@@ -118,7 +124,7 @@ Steps FullSync::check() {
 
 Steps FullSync::save_old_data() {
   Snapshot& snapshot = engine_.persistence.snapshot;
-  if (!keeps_old_data_ || (engine_.cache.keyspace.key_count() == 0 && snapshot.libraries().empty())) co_return;
+  if (!keeps_old_data_ || !has_data(engine_)) co_return;
   while (!snapshot.is_idle()) co_yield {};
 
   const std::string path = dated_path(engine_);

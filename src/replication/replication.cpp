@@ -102,8 +102,7 @@ void Replication::collect_stream() {
   if (stream_.untaken() == 0) return;
   stream_.take(collected_);
   history.backlog.append(collected_.view());
-  collected_.truncate(0);
-  if (collected_.capacity() > kMiB) collected_.reset();
+  collected_.clear(kMiB);
 }
 
 bool Replication::advance() {

@@ -59,8 +59,8 @@ void take_named_arguments(lua_State* state, Script& function) {
 
 int FunctionStore::register_function(lua_State* state) {
   constexpr std::size_t kMostFunctions = 10'000;
-  Library* library = Interpreter::of(state).owner().functions().loading_;
-  if (library == nullptr) refuse_registration(state, "{} can only be called on FUNCTION LOAD command");
+  std::vector<Script>* functions = Interpreter::of(state).owner().registered;
+  if (functions == nullptr) refuse_registration(state, "{} can only be called on FUNCTION LOAD command");
   if (lua_gettop(state) < 1 || lua_gettop(state) > 2) refuse_registration(state, "wrong number of arguments to {}");
   Script function;
   if (lua_gettop(state) == 1) take_named_arguments(state, function);
@@ -71,12 +71,11 @@ int FunctionStore::register_function(lua_State* state) {
   if (const Status checked = check_function_name(function.name); !checked)
     Interpreter::raise_error(state, checked.message());
   const auto has_the_name = [&](const Script& other) { return equals_ignoring_case(other.name, function.name); };
-  if (std::ranges::any_of(library->functions, has_the_name))
+  if (std::ranges::any_of(*functions, has_the_name))
     refuse_registration(state, "Function already exists in the library");
-  if (library->functions.size() == kMostFunctions)
-    refuse_registration(state, "a library may have at most 10,000 functions");
+  if (functions->size() == kMostFunctions) refuse_registration(state, "a library may have at most 10,000 functions");
   function.reference = luaL_ref(state, LUA_REGISTRYINDEX);
-  library->functions.push_back(std::move(function));
+  functions->push_back(std::move(function));
   return 0;
 }
 
@@ -88,7 +87,7 @@ const Script* FunctionStore::find(std::string_view name) {
 
 Status FunctionStore::compile(Library& library) {
   bool has_compiled = false;
-  loading_ = &library;
+  interpreter.owner().registered = &library.functions;
   interpreter.owner().start_stopwatch();
   const auto failure = interpreter.protect([&](lua_State* state) {
     interpreter.enter(Interpreter::Phase::LoadingLibrary);
@@ -96,7 +95,7 @@ Status FunctionStore::compile(Library& library) {
     if (!has_compiled) Interpreter::raise_error(state, lua::text_at(state, -1));
     lua_call(state, 0, 0);
   });
-  loading_ = nullptr;
+  interpreter.owner().registered = nullptr;
   interpreter.end_alarm();
   interpreter.protect([&](lua_State* /*state*/) { interpreter.enter(Interpreter::Phase::Running); });
 
@@ -105,15 +104,19 @@ Status FunctionStore::compile(Library& library) {
   return library.functions.empty() ? ErrorText{"ERR No functions registered"} : Status();
 }
 
-Status FunctionStore::check_clashes(const Libraries& incoming, Policy policy) const {
+Status FunctionStore::check_clashes(const Libraries& incoming, Policy policy) {
+  std::set<const Script*> replaced;
+  for (const auto& [name, library] : incoming) {
+    const auto old = libraries_.find(name);
+    if (old == libraries_.end()) continue;
+    for (const Script& function : old->second.functions) replaced.insert(&function);
+  }
   std::set<std::string> names;
-  for (const Libraries* libraries : {&libraries_, &incoming}) {
-    for (const auto& [name, library] : *libraries) {
-      if (libraries == &libraries_ && (policy == Policy::Flush || incoming.contains(name))) continue;
-      for (const Script& function : library.functions) {
-        if (!names.insert(lowercase(function.name)).second)
-          return fail("ERR Function {} already exists", function.name);
-      }
+  for (const auto& [name, library] : incoming) {
+    for (const Script& function : library.functions) {
+      const Script* other = policy == Policy::Flush ? nullptr : find(function.name);
+      if ((other != nullptr && !replaced.contains(other)) || !names.insert(lowercase(function.name)).second)
+        return fail("ERR Function {} already exists", function.name);
     }
   }
   return {};

@@ -104,6 +104,8 @@ class MessageBuilder : public msgpack::null_visitor {
   bool visit_ext(const char* /*bytes*/, std::uint32_t /*size*/) { lua::raise(state_, kBadFormat); }
 
   bool start_array(std::uint32_t /*announced*/) {
+    constexpr std::size_t kDeepest = 1000;
+    if (lengths_.size() == kDeepest) lua::raise(state_, "The input is nested more than 1,000 deep");
     luaL_checkstack(state_, 4, "in cmsgpack.unpack");
     lua_newtable(state_);
     lengths_.push_back(0);

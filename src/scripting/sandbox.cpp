@@ -71,7 +71,9 @@ int raw_reader(lua_State* state) {
 
 // Inserting far before the start would shift billions of nothings, with no chance to stop.
 int guarded_insert(lua_State* state) {
-  if (lua_gettop(state) == 3 && lua_tonumber(state, 2) < -1e6) luaL_argerror(state, 2, "position out of bounds");
+  // Lua cuts the position down to an int, so a large one can be negative too.
+  if (lua_gettop(state) == 3 && static_cast<int>(lua_tointeger(state, 2)) < -1'000'000)
+    luaL_argerror(state, 2, "position out of bounds");
   return guarded_writer(state);
 }
 
@@ -193,6 +195,13 @@ void add_library(lua_State* state, const char* name) {
   lua_setfield(state, -2, name);
 }
 
+// Valkey's scripts may call it `server`.
+void add_redis_library(lua_State* state) {
+  add_library(state, "redis");
+  lua_getfield(state, -1, "redis");
+  lua_setfield(state, -2, "server");
+}
+
 void add_base_functions(lua_State* state) {
   for (const char* name :
        {"assert", "collectgarbage", "error", "gcinfo", "getmetatable", "ipairs", "next", "rawequal", "rawget", "rawset",
@@ -262,7 +271,7 @@ void build_sandbox(lua_State* state) {
     add_library(state, name);
   }
   push_redis_library(state, Interpreter::Phase::Running);
-  add_library(state, "redis");
+  add_redis_library(state);
   refuse_missing_names(state);
 
   lua_pushvalue(state, -1);
@@ -280,7 +289,7 @@ void build_sandbox(lua_State* state) {
   lua_newtable(state);
   push_redis_library(state, Interpreter::Phase::LoadingLibrary);
   refuse_missing_names(state);
-  add_library(state, "redis");
+  add_redis_library(state);
   lua_pushvalue(state, LUA_GLOBALSINDEX);
   lua_setfield(state, -2, "_G");
   refuse_missing_names(state);

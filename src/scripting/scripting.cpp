@@ -80,8 +80,7 @@ Status Scripting::run(Call& call, const Script& script, Kind kind, std::size_t k
   current_ = nullptr;
   const std::string_view reply = caller.output.view().substr(reply_start);
   call.error_is_counted = failure ? failure->is_from_command : reply.starts_with('-') && reply == client_.output.view();
-  client_.output.truncate(0);
-  if (client_.output.capacity() > 64 * kKiB) client_.output.reset();
+  client_.output.clear(64 * kKiB);
   if (!std::exchange(engine_.busy_error, {}).empty()) interpreter.end_alarm();
   if (failure) {
     return failure->place.empty() ? ErrorText{failure->message}
@@ -110,8 +109,7 @@ Status Scripting::admit(KnownCommand& command, std::span<std::string_view> words
     if (Status writable = engine_.check_writable(); !writable) return writable;
   }
   if (command.growth != nullptr) {
-    const Key no_key;
-    Call call(engine_, client_, engine_.executor.changes(), command, words, no_key, Call::Place::Inside);
+    Call call(engine_, client_, engine_.executor.changes(), command, words, kNoKey, Call::Place::Inside);
     if (!engine_.cache.evictor.could_ever_fit(command.growth(call))) return errors::kOutOfMemory;
   }
   current_->has_written |= has(command.flags, Flag::Write);
@@ -169,8 +167,7 @@ Status Scripting::kill(Kind kind) {
   if (current_->has_written) {
     return ErrorText{
         "UNKILLABLE Sorry the script already executed write commands against the dataset. You can either wait the "
-        "script "
-        "termination or kill the server in a hard way using the SHUTDOWN NOSAVE command."};
+        "script termination or kill the server in a hard way using the SHUTDOWN NOSAVE command."};
   }
   if (kind != current_->kind) return ErrorText{busy_error(current_->kind)};
   current_->is_killed = true;

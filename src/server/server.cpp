@@ -121,23 +121,24 @@ Status Server::watch(Client& client) {
   return add_to(poll_set_, client.peer.descriptor, SocketLink::kEvents, &client) ? Status() : last_system_error();
 }
 
-std::optional<Host::Refusal> Server::apply(const Settings& current, Settings& next) {
+std::optional<SettingRefusal> Server::apply(const Settings& current, Settings& next) {
   if (next.clients.max_clients > current.clients.max_clients) {
     if (const int possible = make_room_for_clients(next.clients.max_clients); possible < next.clients.max_clients) {
-      return Refusal{"maxclients", fmt::format("The operating system is not able to handle the specified number of "
-                                               "clients, try with {}",
-                                               possible)};
+      return SettingRefusal{"maxclients",
+                            fmt::format("The operating system is not able to handle the specified number of "
+                                        "clients, try with {}",
+                                        possible)};
     }
   }
   std::optional<TlsContexts> next_tls;
   if (next.tls.revision != current.tls.revision) {
     Result<TlsContexts> made = make_tls_contexts(next);
-    if (!made) return Refusal{"tls-port", made.message()};
+    if (!made) return SettingRefusal{"tls-port", made.message()};
     next_tls = std::move(*made);
   }
   if (next.process.directory != current.process.directory) {
     if (const Status entered = enter_directory(next.process.directory); !entered)
-      return Refusal{"dir", entered.message()};
+      return SettingRefusal{"dir", entered.message()};
   }
   const Status listening = next.listen == current.listen ? Status() : listen_on_tcp_as(next.listen);
   const Status serving_web = !listening || next.web == current.web ? Status() : listen_for_web_as(next.web);
@@ -152,10 +153,10 @@ std::optional<Host::Refusal> Server::apply(const Settings& current, Settings& ne
        {listen_on_tcp_as(current.listen), listen_for_web_as(current.web), enter_directory(old_directory)}) {
     if (!restored) log::warning("Could not undo CONFIG SET: {}", restored.message());
   }
-  if (!serving_web) return Refusal{"http-port", serving_web.message()};
+  if (!serving_web) return SettingRefusal{"http-port", serving_web.message()};
   if (next.listen.port != current.listen.port || next.listen.tls_port != current.listen.tls_port)
-    return Refusal{"port", "Unable to listen on this port. Check server logs."};
-  return Refusal{"bind", "Failed to bind to specified addresses."};
+    return SettingRefusal{"port", "Unable to listen on this port. Check server logs."};
+  return SettingRefusal{"bind", "Failed to bind to specified addresses."};
 }
 
 void Server::shut_down() {

@@ -108,9 +108,13 @@ Result<Descriptor> listen_on_unix_socket(const ListenSettings& settings) {
   if (path.size() >= sizeof address.sun_path) return failure("the path is too long for a socket");
   path.copy(address.sun_path, path.size());
 
-  // A socket left by an earlier run is replaced. Any other kind of file is not ours to delete.
-  struct stat old{};
-  if (::lstat(path.c_str(), &old) == 0 && S_ISSOCK(old.st_mode)) ::unlink(path.c_str());
+  // A socket left by an earlier run is replaced. One that answers, or any other kind of file, is not ours to delete.
+  if (struct stat old{}; ::lstat(path.c_str(), &old) == 0 && S_ISSOCK(old.st_mode)) {
+    const Descriptor probe = open_socket(AF_UNIX);
+    if (::connect(probe.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 || errno == EAGAIN)
+      return failure("another server is listening there");
+    ::unlink(path.c_str());
+  }
 
   // Nobody can connect before listen(), so the permissions are in place by then.
   const auto mode = static_cast<mode_t>(settings.unix_socket_permissions);

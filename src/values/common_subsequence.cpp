@@ -14,7 +14,7 @@ class LengthTable {
  public:
   LengthTable(std::string_view across, std::string_view down)
       : width_(divide_up(across.size(), kBits)), level_((down.size() + 1) * width_, ~Word{0}) {
-    std::vector<Word> carries(down.size());
+    std::vector<std::uint8_t> carries(down.size());
     for (std::size_t word = 0; word < width_; ++word) {
       std::array<Word, 256> places{};
       Word bit = 1;
@@ -26,7 +26,7 @@ class LengthTable {
       for (std::size_t j = 0; j < down.size(); ++j) {
         const Word matches = column[j] & places[static_cast<unsigned char>(down[j])];
         const Uint128 sum = Uint128{column[j]} + matches + carries[j];
-        carries[j] = static_cast<Word>(sum >> kBits);
+        carries[j] = static_cast<std::uint8_t>(sum >> kBits);
         column[j + 1] = static_cast<Word>(sum) | (column[j] ^ matches);
       }
     }

@@ -27,9 +27,10 @@ class BigHash final : public BigRecordMap {
   static BigHash& fill(ValueCell& cell, const HashView& source) {
     auto& big = make<BigHash>(cell.context());
     if (source.has_had_deadlines()) big.track_deadlines(cell.context());
+    std::size_t index = 0;
     source.for_each([&](const Record& record) {
       big.table.add(record);
-      if (const Millis deadline = source.deadline_of(record.first); deadline != kNoDeadline) {
+      if (const Millis deadline = source.deadline_in_walk(index++, record.first); deadline != kNoDeadline) {
         big.deadlines->insert({record.first, static_cast<double>(deadline)});
       }
     });
@@ -96,8 +97,7 @@ void HashView::hide_before(Millis time) {
     return;
   }
   for (std::size_t index = 0; index < RecordMap::size(); ++index) {
-    const Millis deadline = packed_deadline(value_, index);
-    hidden_count_ += deadline != kNoDeadline && deadline < time ? 1 : 0;
+    hidden_count_ += is_overdue(packed_deadline(value_, index), time) ? 1U : 0U;
   }
 }
 
@@ -109,6 +109,10 @@ Millis HashView::stored_deadline_of(std::string_view field) const {
   }
   const std::size_t index = index_of_field(Packed(value_), field);
   return index == RecordMap::size() ? kNoDeadline : packed_deadline(value_, index);
+}
+
+Millis HashView::deadline_in_walk(std::size_t index, std::string_view field) const {
+  return value_.encoding == Encoding::PackedExpiringHash ? packed_deadline(value_, index) : stored_deadline_of(field);
 }
 
 Millis HashView::earliest_deadline() const {
@@ -192,17 +196,16 @@ void Hash::set_deadline(std::string_view field, Millis deadline) {
 }
 
 std::vector<std::string> Hash::erase_due(Millis now, std::size_t most) {
-  const auto is_due = [&](Millis deadline) { return deadline != kNoDeadline && deadline < now; };
   std::vector<std::string> erased;
   if (BigHash* big = big_hash_in(cell_.value())) {
-    while (erased.size() < most && is_due(view().earliest_deadline())) {
+    while (erased.size() < most && is_overdue(view().earliest_deadline(), now)) {
       cell_.will_change();
       big->table.erase(big->table.find(erased.emplace_back(big->deadlines->front().member)));
       big->deadlines->erase(0, 1);
     }
   } else if (view().has_had_deadlines()) {
     for (std::size_t index = size(); index-- > 0 && erased.size() < most;) {
-      if (!is_due(packed_deadline(cell_.value(), index))) continue;
+      if (!is_overdue(packed_deadline(cell_.value(), index), now)) continue;
       erased.emplace_back((*Packed(cell_.value()).at(index)).first);
       erase_packed_field(cell_, index);
     }

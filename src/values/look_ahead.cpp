@@ -1,53 +1,32 @@
 #include "winnow/values/look_ahead.h"
 
-#include "winnow/values/record_map.h"
-#include "winnow/values/sorted_set.h"
-
 namespace winnow {
-namespace {
 
-struct TableSearch {
-  const Collection* collection;
-  const ScoredSet* members;  // Null unless it is a sorted set.
-  std::string_view element;
-  const RunSlot* bucket;
-  LeafId leaf;
-};
+void ElementSearch::prefetch_parent() {
+  const std::optional<LeafId> leaf = members_->likely_leaf(*bucket_, element());
+  if (leaf) members_->order().prefetch_parent_of(leaf_ = *leaf);
+  else bucket_ = nullptr;
+}
 
-}  // namespace
+void ElementSearch::prefetch_leaf() const {
+  if (bucket_ != nullptr) members_->order().leaf(leaf_).prefetch_run(collection_->account);
+}
 
 void prefetch_elements(std::span<const Probe> probes) {
   constexpr std::size_t kMostOfAPayload = 8 * kCacheLine;
-  std::array<TableSearch, kMostProbes> storage;
+  std::array<ElementSearch, kMostProbes> searches;
   std::size_t count = 0;
   for (const auto& [value, element] : probes) {
     if (!is_collection(value.encoding)) {
       prefetch_lines(value.payload.substr(0, kMostOfAPayload));
       continue;
     }
-    const Collection& collection = Collection::in(value);
-    prefetch_lines({reinterpret_cast<const char*>(&collection), sizeof(BigSortedSet)});
-    if (value.encoding == Encoding::List || value.encoding == Encoding::Stream || element.data() == nullptr) continue;
-    const bool is_sorted = value.encoding == Encoding::SortedSet;
-    storage[count++] = {&collection, is_sorted ? &Collection::in<BigSortedSet>(value).members : nullptr, element};
+    prefetch_lines({reinterpret_cast<const char*>(&Collection::in(value)), sizeof(BigSortedSet)});
+    if (value.encoding != Encoding::List && value.encoding != Encoding::Stream && element.data() != nullptr)
+      searches[count++] = {value, element};
   }
-
-  const std::span searches = std::span(storage).first(count);
-  for (TableSearch& search : searches) {
-    search.bucket = search.members != nullptr
-                        ? &search.members->prefetch_slot(search.element)
-                        : &static_cast<const BigRecordMap*>(search.collection)->table.prefetch_slot(search.element);
-  }
-  for (const TableSearch& search : searches) search.bucket->prefetch_run(search.collection->account);
-
-  for (TableSearch& search : searches) {
-    if (search.members == nullptr) continue;
-    const std::optional<LeafId> leaf = search.members->likely_leaf(*search.bucket, search.element);
-    if (leaf) search.members->order().prefetch_parent_of(search.leaf = *leaf);
-    else search.members = nullptr;
-  }
-  for (const TableSearch& search : searches) {
-    if (search.members != nullptr) search.members->order().leaf(search.leaf).prefetch_run(search.collection->account);
+  for (std::size_t step = 0; step < ElementSearch::kMostSteps; ++step) {
+    for (ElementSearch& search : std::span(searches).first(count)) search.take_step(step);
   }
 }
 

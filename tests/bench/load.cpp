@@ -154,10 +154,12 @@ void Load::send_batch(Stream& stream, Workload& workload, std::uint64_t requests
   for (std::uint64_t i = 0; i < requests; ++i) workload.append_request(output_);
   stream.values_awaited += static_cast<std::int64_t>(requests * workload.replies_per_request());
   while (!output_.empty()) {
-    const ssize_t size =
-        stream.tls != nullptr
-            ? SSL_write(stream.tls.get(), output_.view().data(), static_cast<int>(output_.size()))
-            : ::send(stream.connection.descriptor(), output_.view().data(), output_.size(), MSG_NOSIGNAL);
+    const ssize_t size = stream.tls != nullptr
+                             ? SSL_write(stream.tls.get(), output_.view().data(), static_cast<int>(output_.size()))
+                             : ::send(stream.connection.descriptor(), output_.view().data(), output_.size(),
+                                      MSG_NOSIGNAL | MSG_DONTWAIT);
+    // Sleeping here would make the server pay for the waking too.
+    if (size < 0 && errno == EAGAIN) continue;
     if (size <= 0) throw std::runtime_error("the server closed a connection");
     output_.consume(static_cast<std::size_t>(size));
   }

@@ -1,4 +1,6 @@
 #include "support/engine_test.h"
+#include "winnow/config/loader.h"
+#include "winnow/config/rewriter.h"
 
 namespace winnow::test {
 namespace {
@@ -35,6 +37,43 @@ TEST_F(Administration, RewriteChangesOnlyTheLinesThatDiffer) {
   restart_from(rewritten);
   EXPECT_EQ(engine->settings.access.password, "a\nport 1");
   EXPECT_EQ(engine->settings.listen.port, 6379);
+}
+
+TEST_F(Administration, RewriteKeepsTheCommentOfALineThatItChanges) {
+  restart_from("hz 20  # Ticks\r\n");
+  ASSERT_EQ(run("CONFIG SET hz 30"), "OK");
+  ASSERT_EQ(run("CONFIG REWRITE"), "OK");
+  EXPECT_THAT(files.contents["/w.conf"], StartsWith("hz 30  # Ticks\r\n"));
+}
+
+TEST_F(Administration, RewriteLeavesIncludesWhereTheyAreFound) {
+  files.contents["/start/data/more.conf"] = "hz 20\n";
+  files.contents["/w.conf"] = "dir data\ninclude *.conf\n";
+  Settings running;
+  ASSERT_TRUE(SettingsLoader(running, files, "/start").load_file("/w.conf"));
+  running.process.directory = "/start/data";
+  ASSERT_TRUE(rewrite_config_file("/w.conf", "/start", running, files));
+  EXPECT_EQ(files.contents["/w.conf"], "dir data\ninclude *.conf\ndir /start/data\n");
+}
+
+TEST_F(Administration, RewriteOverridesAnIncludedFileOrSaysThatItCannot) {
+  files.contents["/more.conf"] = "maxmemory-protect a:\nuser alice on nopass\n";
+  restart_from("include /more.conf\n");
+  ASSERT_EQ(run("CONFIG SET maxmemory-protect b:"), "OK");
+  ASSERT_EQ(run("CONFIG REWRITE"), "OK");
+  restart_from(std::string(files.contents["/w.conf"]));
+  expect(R"(
+    CONFIG GET maxmemory-protect -> ["maxmemory-protect" "b:"]
+    ACL DELUSER alice -> 1
+  )");
+  EXPECT_THAT(run("CONFIG REWRITE"), EndsWith("/more.conf, line 2: the user alice would come back"));
+}
+
+TEST_F(Administration, ARefusedChangeLeavesTheDumpClaimed) {
+  restart_from("enable-protected-configs yes\n");
+  EXPECT_THAT(run("CONFIG SET dbfilename other.rdb port 1"), StartsWith("-ERR"));
+  EXPECT_FALSE(files.claim("dump.rdb"));
+  EXPECT_TRUE(files.claim("other.rdb"));
 }
 
 TEST_F(Administration, AValueWithLineBreaksAddsNoLineToTheFile) {

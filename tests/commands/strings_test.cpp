@@ -107,6 +107,29 @@ TEST_F(Strings, BitOpComparesItsFirstSourceWithTheOthers) {
   }
 }
 
+TEST_F(Strings, BitCountAgreesWithAPlainCountInAnyRange) {
+  Random random(5);
+  std::string bytes(20'000, ' ');
+  for (char& byte : bytes) byte = static_cast<char>(random.next() | random.next());
+  ask({"SET", "k", bytes});
+  for (int i = 0; i < 50; ++i) {
+    const std::size_t first = random.below(bytes.size());
+    const std::size_t last = first + random.below(bytes.size() - first);
+    std::int64_t ones = 0;
+    for (std::size_t at = first; at <= last; ++at) ones += std::popcount(static_cast<unsigned char>(bytes[at]));
+    EXPECT_EQ(number(fmt::format("BITCOUNT k {} {}", first, last)), ones);
+  }
+}
+
+TEST_F(Strings, AKeyNamedLikeAnOptionOfBitFieldIsStillOnlyRead) {
+  expect(R"(
+    ACL SETUSER reader on nopass %R~* +bitfield -> OK
+    reader: AUTH reader any -> OK
+    reader: BITFIELD set GET u8 0 -> [0]
+    reader: BITFIELD set SET u8 0 1 -> -NOPERM...
+  )");
+}
+
 TEST_F(Strings, IncrExKeepsWithinBounds) {
   expect(R"(
     INCREX n BYINT 4 UBOUND 5 EX 10 ENX -> [4 4]

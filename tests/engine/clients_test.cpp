@@ -43,6 +43,18 @@ TEST_F(ClientsTest, OneRequestOrReplyMayExceedTheBudget) {
   EXPECT_EQ(ask({"GET", "big0"}).bytes.size(), 5 * kMiB);
 }
 
+TEST_F(ClientsTest, PausedWritersAreNeitherReadWithoutEndNorTakenForStalled) {
+  run("CONFIG SET maxmemory-clients 1mb");
+  run("CLIENT PAUSE 5000 WRITE");
+  std::string requests;
+  for (int i = 0; i < 100; ++i) requests += encode_request({"APPEND", "k", std::string(10'000, 'v')});
+  std::vector<TestClient> writers;
+  for (int i = 0; i < 8; ++i) writers.emplace_back(connect()).send_bytes(requests);
+  EXPECT_TRUE(writers[0].wire().has_input());
+  wait(6000);
+  EXPECT_EQ(number("STRLEN k"), 8'000'000);
+}
+
 TEST_F(ClientsTest, TheOutputLimitClosesAClient) {
   ASSERT_EQ(run("CONFIG SET client-output-buffer-limit 'normal 100kb 0 0'"), "OK");
   fill("big", 1, 200'000);

@@ -118,6 +118,35 @@ TEST_F(Eviction, AWriteThatCanNeverFitEvictsNothing) {
   EXPECT_EQ(run("DBSIZE"), "1000");
 }
 
+TEST_F(Eviction, ABitFieldThatEndsPastTheLongestStringNeedsRoomToo) {
+  expect(R"(
+    CONFIG SET proto-max-bulk-len 1mb maxmemory 500kb maxmemory-policy allkeys-lru -> OK
+    BITFIELD k SET u8 8388607 1 -> -OOM...
+  )");
+}
+
+TEST_F(Eviction, ACopyThatWillNotHappenEvictsNothing) {
+  expect(R"(
+    CONFIG SET maxmemory 500kb maxmemory-policy allkeys-lru -> OK
+    SETRANGE big 300000 v -> 300001
+    SET small v -> OK
+    COPY big small -> 0
+    COPY big big -> -ERR source and destination...
+    BITOP bogus other big -> -ERR syntax error
+    DBSIZE -> 2
+  )");
+}
+
+TEST_F(Eviction, ACounterDecaysEvenIfItsKeyIsUsedEveryMinute) {
+  run("CONFIG SET maxmemory-policy allkeys-lfu lfu-log-factor 0");
+  run("SET k v");
+  for (int i = 0; i < 8; ++i) {
+    wait(30'000);
+    run("GET k");
+  }
+  EXPECT_EQ(number("OBJECT FREQ k"), 5 + 8 - 4);
+}
+
 TEST_F(Eviction, OverdueKeysGoBeforeLiveOnes) {
   use_policy("allkeys-lru");
   fill("live", 200, 1000);

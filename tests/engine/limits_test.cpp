@@ -40,6 +40,23 @@ TEST_F(Limits, AStringCannotGrowPastTheLongestArgument) {
   )");
 }
 
+TEST_F(Limits, NestedMessagePack) {
+  const std::string unpack = R"(return type(cmsgpack.unpack(('\145'):rep(ARGV[1]) .. '\1')))";
+  EXPECT_EQ(ask({"EVAL", unpack, "0", "1000"}).bytes, "table");
+  EXPECT_THAT(ask({"EVAL", unpack, "0", "1001"}).text(), HasSubstr("nested more than 1,000 deep"));
+}
+
+TEST_F(Limits, APositionInALuaTable) {
+  for (const char* position : {"-2000000", "2147483648"})
+    EXPECT_THAT(ask({"EVAL", "table.insert({}, ARGV[1] + 0, 1)", "0", position}).text(), HasSubstr("out of bounds"));
+}
+
+TEST_F(Limits, CodesOfErrors) {
+  for (int i = 0; i < 130; ++i) ask({"EVAL", "return redis.error_reply(ARGV[1] .. ' x')", "0", fmt::format("E{}", i)});
+  EXPECT_THAT(run("INFO errorstats"), HasSubstr("errorstat_E127:count=1"));
+  EXPECT_THAT(run("INFO errorstats"), HasSubstr("errorstat_ERRORSTATS_OVERFLOW:count=2"));
+}
+
 TEST_F(Limits, TheSourceOfAScript) {
   EXPECT_THAT(ask({"EVAL", std::string(16 * kMiB + 1, ' '), "0"}).text(), StartsWith("-ERR"));
 }

@@ -33,6 +33,23 @@ TEST_F(ProtocolTest, ALongPipelineIsAnsweredInOrder) {
   EXPECT_EQ(client.take_bytes(), replies);
 }
 
+TEST_F(ProtocolTest, LongValuesOfAnySizeComeBackWholeHoweverTheyAreCut) {
+  Random random(3);
+  std::string requests;
+  std::string expected;
+  for (const std::size_t size : {2047U, 2048U, 8191U, 8193U, 16'385U, 70'001U, 262'144U, 1'000'003U, 3'000'000U, 5U}) {
+    std::string value(size, ' ');
+    for (char& byte : value) byte = static_cast<char>(random.next());
+    requests += encode_request({"SET", "k", value}) + encode_request({"GET", "k"});
+    expected += fmt::format("+OK\r\n${}\r\n{}\r\n", size, value);
+  }
+  for (const std::size_t piece : {requests.size(), std::size_t{300'000}, std::size_t{9001}}) {
+    for (std::size_t at = 0; at < requests.size(); at += piece)
+      client.send_bytes(std::string_view(requests).substr(at, piece));
+    EXPECT_TRUE(client.take_bytes() == expected) << piece;
+  }
+}
+
 TEST_F(ProtocolTest, LookingAheadChangesNoResult) {
   client.send_bytes(
       "SET a 1\r\nGET a\r\nDEL a\r\nGET a\r\nSET a 2\r\nSELECT 1\r\nGET a\r\nSWAPDB 0 1\r\nGET a\r\n"

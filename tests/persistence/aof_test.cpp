@@ -105,6 +105,33 @@ TEST_F(AppendOnly, ARenamedCommandIsLoggedUnderItsOwnName) {
   }
 }
 
+TEST_F(AppendOnly, ACommandWhoseNameWentToAnotherIsReplayedAsItself) {
+  const std::string configuration = kAofOn + "rename-command FLUSHALL WIPE\nrename-command FLUSHDB FLUSHALL\n";
+  restart_from(configuration);
+  for (const char* command : {"SET k v", "SELECT 1", "WIPE"}) run(command);
+  restart_from(configuration);
+  EXPECT_EQ(run("DBSIZE"), "0");
+}
+
+TEST_F(AppendOnly, WorkersThatFindNothingToDoChangeNothing) {
+  for (const char* command : {"XADD s 1-1 f v", "XGROUP CREATE s g $", "XGROUP CREATECONSUMER s g c"}) run(command);
+  const std::string changes = info("rdb_changes_since_last_save");
+  wait(500);
+  for (const char* poll : {"XREADGROUP GROUP g c STREAMS s >", "XREADGROUP GROUP g c STREAMS s 0", "XACK s g 1-1",
+                           "XAUTOCLAIM s g c 0 0", "XCLAIM s g c 0 1-1"}) {
+    EXPECT_EQ(logged_for(poll), "") << poll;
+  }
+  EXPECT_EQ(info("rdb_changes_since_last_save"), changes);
+  EXPECT_THAT(run("XINFO CONSUMERS s g"), HasSubstr(R"("idle" 0)"));
+  EXPECT_EQ(logged_for("XADD s MAXLEN ~ 1 2-1 f v"), "XADD s 2-1 f v");
+}
+
+TEST_F(AppendOnly, ASearchForAnyPlacesIsLoggedByWhatItFound) {
+  run("GEOADD places 13 38 here");
+  EXPECT_EQ(logged_for("GEOSEARCHSTORE near places FROMMEMBER here BYRADIUS 1 km COUNT 1 ANY STOREDIST"),
+            "MULTI; DEL near; ZADD near 0 here; EXEC");
+}
+
 TEST_F(AppendOnly, NothingExpiresDuringTheReplay) {
   restart_with_increment(encode_lines({"SET a 10", "PEXPIREAT a 5", "INCR a", "PERSIST a", "SET b 1 PXAT 5"}));
   EXPECT_EQ(run("MGET a b"), R"(["11" nil])");

@@ -298,6 +298,7 @@ TEST_F(Snapshots, ABigHashThatIsBeingWrittenIsSavedInPieces) {
   runs_jobs = true;
   settle();
   restart_on(files.contents, "");
+  settle();
   EXPECT_EQ(run("HSTRLEN h 7"), "61");
 }
 

@@ -89,6 +89,7 @@ TEST_F(Replica, HidesWhatIsOverdueAndLeavesItToThePrimary) {
     HTTL h FIELDS 2 a b -> [-2 -1]
     HLEN big -> 1
     HRANDFIELD big -> "7"
+    HRANDFIELD big -3 -> ["7" "7" "7"]
     HSCAN big 0 COUNT 1000 -> ["0" ["7" "7"]]
   )");
   stream({"INCR k", "PERSIST k", "HPERSIST h FIELDS 1 a"});
@@ -189,6 +190,32 @@ TEST_F(Replica, KeepsItsDataUntilAWholeAndSoundSnapshotHasArrived) {
     primary->send_bytes({&byte, 1});
   EXPECT_EQ(run("KEYS *"), R"(["theirs"])");
   EXPECT_THAT(files.matching("dump-*"), IsEmpty());
+}
+
+TEST_F(Replica, KeepsItsDataIfALibraryOfThePrimaryDoesNotLoad) {
+  std::string snapshot =
+      snapshot_of({R"x(FUNCTION LOAD "#!lua name=l\nserver.register_function('f', function() end)")x"});
+  const std::string sound = snapshot;
+  snapshot.replace(snapshot.find("server"), 6, "absent");
+  snapshot.replace(snapshot.size() - 8, 8, 8, '\0');  // No checksum.
+  run("SET ours v");
+  run("REPLICAOF primary 6379");
+  accept();
+  primary->send_bytes(full_sync(kFirstId, snapshot));
+  EXPECT_THAT(info("master_link_error"), HasSubstr("Error registering functions"));
+  EXPECT_EQ(run("KEYS *"), R"(["ours"])");
+
+  run("REPLICAOF primary 6379");
+  accept();
+  primary->send_bytes(full_sync(kFirstId, sound));
+  EXPECT_EQ(info("master_link_status"), "up");
+  EXPECT_THAT(run("FUNCTION LIST"), HasSubstr(R"("f")"));
+}
+
+TEST_F(Replica, SaysWhyItHasNoRoomForItsOwnWrites) {
+  follow({"SETRANGE k 200000 v"}, "replica-read-only no\nmaxmemory-policy allkeys-lru\nmaxmemory 200kb");
+  EXPECT_THAT(run("SET own v"), StartsWith("-OOM"));
+  EXPECT_THAT(info("oom_last_cause"), HasSubstr("on a replica"));
 }
 
 TEST_F(Replica, KeepsItsDataInAFileBeforeItFollowsAnotherHistory) {

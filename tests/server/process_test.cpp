@@ -75,6 +75,15 @@ TEST(Sockets, AUnixSocketHasItsPermissions) {
   EXPECT_EQ(std::filesystem::status(server.folder() / "socket").permissions(), std::filesystem::perms{0600});
 }
 
+TEST(Sockets, ASecondServerLeavesTheFirstItsUnixSocket) {
+  const ServerProcess first(harness::winnow_program(), {"--unixsocket", "socket"});
+  const std::string path = first.folder() / "socket";
+  Process second({harness::winnow_program(), "--port", "0", "--unixsocket", path});
+  EXPECT_EQ(second.wait(), 1);
+  EXPECT_THAT(second.output(), HasSubstr("another server is listening there"));
+  EXPECT_EQ(Connection(path).must({"PING"}).text, "PONG");
+}
+
 TEST(Sockets, TheListenerCanMoveToIpv6AndAnotherPort) {
   const ServerProcess server(harness::winnow_program());
   Connection client(server.port());

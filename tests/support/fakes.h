@@ -45,8 +45,8 @@ class FakeHost final : public Host {
  public:
   static constexpr int kTakenPort = 1;
 
-  std::optional<Refusal> apply(const Settings& /*current*/, Settings& next) override {
-    if (next.listen.port == kTakenPort) return Refusal{"port", "Address already in use"};
+  std::optional<SettingRefusal> apply(const Settings& /*current*/, Settings& next) override {
+    if (next.listen.port == kTakenPort) return SettingRefusal{"port", "Address already in use"};
     return std::nullopt;
   }
   void shut_down() override { was_shut_down = true; }

@@ -32,6 +32,8 @@ class ByteBuffer : Pinned {
   void insert(std::size_t offset, std::string_view bytes);
   void consume(std::size_t bytes) { begin_ += bytes; }
   void truncate(std::size_t size) { end_ = begin_ + size; }
+  // Drops the contents, and the memory too if there is more than this.
+  void clear(std::size_t most_kept) { capacity() > most_kept ? reset() : truncate(0); }
   // Drops the contents and the memory.
   void reset();
   void swap(ByteBuffer& other) noexcept;

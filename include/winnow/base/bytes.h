@@ -16,6 +16,9 @@ inline constexpr std::size_t kMiB = 1024 * kKiB;
 inline constexpr std::size_t kGiB = 1024 * kMiB;
 inline constexpr std::size_t kCacheLine = 64;
 
+// Its fraction, in 64 bits. Multiples of it are spread as evenly as any.
+inline constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+
 __extension__ using Int128 = __int128;
 __extension__ using Uint128 = unsigned __int128;
 

@@ -10,6 +10,9 @@ namespace winnow {
 // In lower-case hexadecimal.
 std::string sha1_of(std::string_view bytes);
 std::string sha256_of(std::string_view bytes);
+// Takes the same time wherever the first difference is.
+bool are_same_digests(std::string_view a, std::string_view b);
+
 // 40 digits, as in Redis's run and replication ids.
 std::string random_id(const std::function<std::uint64_t()>& entropy);
 // From the system's secure generator.

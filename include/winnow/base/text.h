@@ -1,5 +1,6 @@
 #pragma once
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <optional>
 #include <string>
@@ -28,14 +29,7 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 
 template <typename Words>
 std::string join(const Words& words, std::string_view separator) {
-  std::string joined;
-  bool first = true;
-  for (const auto& word : words) {
-    if (!first) joined += separator;
-    joined += word;
-    first = false;
-  }
-  return joined;
+  return fmt::to_string(fmt::join(words, separator));
 }
 
 // Splits an inline command or a line of configuration into words. Double quotes allow \n, \xHH and
@@ -58,7 +52,9 @@ std::string quote_words(const Words& words) {
   return join(quoted, " ");
 }
 
-// Takes the same time wherever the first difference is.
-bool equals_secret(std::string_view guess, std::string_view secret);
+// Spaces of any kind, or NULs.
+inline bool has_spaces(std::string_view text) {
+  return text.find_first_of(std::string_view(" \t\r\n\v\f\0", 7)) != std::string_view::npos;
+}
 
 }  // namespace winnow

@@ -54,6 +54,7 @@ Family sorted_set_pop_commands();
 Family sorted_set_range_commands();
 Family standalone_commands();
 Family stream_commands();
+Family stream_delete_commands();
 Family stream_group_commands();
 Family stream_info_commands();
 Family stream_pending_commands();

@@ -2,11 +2,9 @@
 
 #include "winnow/engine/args.h"
 
+#include "winnow/values/combination.h"
+
 namespace winnow {
-
-enum class SetOperation : std::uint8_t { Intersection, Union, Difference };
-
-inline constexpr std::size_t kAllMembers = std::numeric_limits<std::size_t>::max();
 
 // The LIMIT option of SINTERCARD and ZINTERCARD, where 0 is none.
 inline std::size_t take_intersection_limit(Args& args) {

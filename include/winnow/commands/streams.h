@@ -17,13 +17,6 @@ std::vector<StreamId> take_stream_ids(Args& args, std::size_t count);
 StreamId take_range_start(Args& args);
 StreamId take_range_end(Args& args);
 
-// What deleting an entry does about the groups that still have it pending.
-enum class References : std::uint8_t { Kept, Deleted, Respected };
-// Takes KEEPREF, DELREF or ACKED, unless one was given already.
-bool accept_references(Args& args, std::optional<References>& references);
-// Returns whether the entry may go.
-bool settle_references(StreamData& stream, StreamId id, References references);
-
 inline Done write_id(Reply reply, StreamId id) { return reply.bulk(StreamIdText(id).view()); }
 Done write_entry(Reply reply, const StreamData& stream, StreamId id, std::string_view body);
 // An array of up to `most` entries.
@@ -41,16 +34,15 @@ inline Status no_such_group(std::string_view key, std::string_view group) {
 // The stream, for changing only its groups.
 inline StreamData& edit_groups(WriteKey& key) { return key.edit<Stream>(events::kUnannouncedBookkeeping).change(); }
 constexpr Event group_event(std::string_view name) { return {name, 't', Event::Effect::Bookkeeping}; }
-// See effects.h. The first gives how far the group has read. The second needs all the ids to be pending, and the
-// third skips those that are.
+
+// See effects.h. This one gives how far the group has read.
 void restate_position(const Call& call, std::string_view key, const ConsumerGroup& group);
+// All the ids must be pending.
 void restate_deliveries(const Call& call, std::string_view key, const ConsumerGroup& group,
                         std::span<const StreamId> ids);
+// These skip the ids that are still pending, in the one group or in each.
 void restate_acknowledged(const Call& call, std::string_view key, const ConsumerGroup& group,
                           std::span<const StreamId> ids);
-
-// Creates the consumer if it is new, and notes that it was seen. The group must exist.
-// The caller has to restate whatever else it changes.
-Consumer& meet_consumer(const Call& call, WriteKey& key, std::string_view group, std::string_view name);
+void restate_forgotten(const Call& call, const WriteKey& key, std::span<const StreamId> ids);
 
 }  // namespace winnow

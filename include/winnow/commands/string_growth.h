@@ -14,13 +14,19 @@ inline std::uint64_t longest_string(const Call& call) {
 
 inline bool fits_in_string(const Call& call, std::uint64_t size) { return size <= longest_string(call); }
 
-// The memory that writing into the first key's string may take. Without an offset, for writing at its end.
-inline std::size_t growth_by_writing(const Call& call, std::optional<std::size_t> offset, std::size_t length) {
+// The first key's value, which is empty if it is missing. Nothing if it is not a string.
+inline std::optional<Value> string_to_grow(const Call& call) {
   const Entry* entry = call.find(call.key(call.arg(1)));
-  if (entry != nullptr && entry->type() != Type::String) return 0;
-  const Value value = entry == nullptr ? Value() : entry->value();
-  const std::size_t size = offset.value_or(String::view(value).size()) + length;
-  return length > 0 && fits_in_string(call, size) ? String::growth_to(value, size) : 0;
+  if (entry == nullptr) return Value();
+  return entry->type() == Type::String ? std::optional(entry->value()) : std::nullopt;
+}
+
+// The memory that writing into it may take, unless the result is too long. Without an offset, for writing at its end.
+inline std::size_t growth_by_writing(const Call& call, std::optional<std::size_t> offset, std::size_t length) {
+  const std::optional<Value> value = string_to_grow(call);
+  if (!value) return 0;
+  const std::size_t size = offset.value_or(String::view(*value).size()) + length;
+  return length > 0 && fits_in_string(call, size) ? String::growth_to(*value, size) : 0;
 }
 
 }  // namespace winnow

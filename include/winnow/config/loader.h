@@ -13,7 +13,9 @@ namespace winnow {
 // Reads settings in Redis's syntax. A failure's message gives the file, the line and the cause.
 class SettingsLoader {
  public:
-  SettingsLoader(Settings& settings, FileSystem& files) : settings_(settings), files_(files) {}
+  // A relative `dir` is in `start_directory`.
+  SettingsLoader(Settings& settings, FileSystem& files, std::string start_directory = {})
+      : settings_(settings), files_(files), start_directory_(std::move(start_directory)) {}
 
   Status load_file(const std::string& path);
   // `origin` names the text in messages.
@@ -28,18 +30,14 @@ class SettingsLoader {
 
   Settings& settings_;
   FileSystem& files_;
+  std::string start_directory_;
   std::vector<std::string> open_files_;
   std::set<std::string_view> given_;
 };
 
-// The lines of a file, each with its line break.
-std::vector<std::string_view> lines_of(std::string_view contents);
-// Without spaces around it or a byte order mark before it.
-std::string_view without_margins(std::string_view line);
-// These two refuse what editors do to a file unasked. `origin` names it in the message.
-Status check_encoding(std::string_view contents, std::string_view origin);
-Status refuse_lookalikes(std::string_view line);
-// A line's words without its comment.
+// Without its margins too.
+std::string_view without_comment(std::string_view line);
+
 Result<std::vector<std::string>> words_of_line(std::string_view line);
 
 }  // namespace winnow

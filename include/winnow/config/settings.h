@@ -223,4 +223,10 @@ struct Settings {
   std::map<std::string_view, std::string> inert;
 };
 
+// Why new settings cannot take effect, although each is valid.
+struct SettingRefusal {
+  std::string_view setting;
+  std::string cause;
+};
+
 }  // namespace winnow

@@ -152,7 +152,6 @@ class Dict : Pinned {
   std::size_t index_of(Position position) const { return position >> 1 >> (63 - depth_); }
   std::size_t width_of(const Segment& segment) const { return std::size_t{1} << (depth_ - segment.depth); }
   std::size_t leader_of(std::size_t index) const { return index & ~(width_of(directory_[index]) - 1); }
-  std::size_t directory_size() const { return std::size_t{1} << depth_; }
 
   const Bucket& bucket_at(Position position) const {
     const Segment& segment = directory_[index_of(position)];

@@ -12,6 +12,9 @@ namespace winnow {
 
 class Engine;
 
+// For a call of which no argument has been hashed.
+inline constexpr Key kNoKey;
+
 // A write that also returns the value counts as a hit or a miss, like a read.
 enum class Lookup : std::uint8_t { Uncounted, Counted };
 

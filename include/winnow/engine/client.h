@@ -111,6 +111,10 @@ struct Client : Pinned {
   }
   bool is_closing() const { return state == State::Leaving || state == State::Killed; }
 
+  bool is_held_by_server() const {
+    return awaits_budget || awaits_aof || progress == Progress::Paused ||
+           (state == State::Waiting && wait->reason == Wait::For::Work);
+  }
   std::size_t subscription_count(Topic topic) const {
     return subscriptions == nullptr ? 0 : subscriptions->of(topic).size();
   }

@@ -52,6 +52,7 @@ class ClientBudget : Pinned {
   struct Movement {
     Nanos time;
     std::uint64_t bytes;
+    bool was_held = false;  // By the server, at the last look.
   };
 
   bool is_over(std::size_t bytes) const { return limit_ != 0 && bytes > limit_; }

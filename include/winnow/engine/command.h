@@ -134,6 +134,12 @@ struct Command {
     return other;
   }
 
+  constexpr Command with_syntax(std::string_view other_syntax) const {
+    Command other = *this;
+    other.syntax = other_syntax;
+    return other;
+  }
+
   constexpr Acl categories() const {
     const auto given = [&](Flag flag, Acl category) { return has(flags, flag) ? category : Acl::None; };
     return acl | given(Flag::Write, Acl::Write) |

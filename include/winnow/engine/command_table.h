@@ -31,6 +31,7 @@ struct KnownCommand : Command {
   CommandStats stats;
   std::vector<KnownCommand*> subcommands;
 
+  bool has_first_key(std::size_t word_count) const { return first_key != 0 && first_key < word_count; }
   // Without the parent's.
   std::string_view own_name() const { return name.substr(name.find('|') + 1); }
   KnownCommand* subcommand(std::string_view word) const;
@@ -93,7 +94,7 @@ class CommandTable : Pinned {
     if (name.size() < 2) return kCaseBits;
     return load<std::uint16_t>(start) | std::uint64_t{load<std::uint16_t>(start + name.size() - 2)} << 16 | kCaseBits;
   }
-  static std::size_t slot_of(std::uint64_t print) { return multiply_high(print * 0x9e3779b97f4a7c15, kSlots); }
+  static std::size_t slot_of(std::uint64_t print) { return multiply_high(print * kGoldenRatio, kSlots); }
 
   void add(const Command& command, std::string_view group);
   void give_slot(KnownCommand& known);

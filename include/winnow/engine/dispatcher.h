@@ -40,17 +40,25 @@ class Dispatcher : Pinned {
     std::uint64_t calls = 0;
   };
 
+  // With neither, the request has been answered.
+  struct Admission {
+    bool may_run = false;
+    std::optional<Progress> put_off;
+  };
+
   std::optional<Progress> execute_batch(Client& client, Nanos turn_end);
   void prefetch_elements();
   bool expire_fields_ahead(const Client& client, Nanos turn_end);
   std::optional<Progress> execute(Client& client, const Request& request);
-  std::optional<Progress> execute_in_mode(Client& client, const Request& request);
-  std::optional<Progress> wait_for_disk(const Call& call, Flag flags);
   std::optional<Progress> perform(Client& client, const Request& request);
-  bool is_admitted(const Client& client, const Request& request) const;
-  void reject(Client& client, const Request& request);
+  bool is_acceptable(const Client& client, const Request& request) const;
 
   void end_run(Client& client);
+
+  // In dispatcher_admission.cpp.
+  Admission admit(Client& client, const Request& request);
+  std::optional<Progress> hold_writer(const Call& call, Flag flags);
+  void reject(Client& client, const Request& request);
 
   std::span<std::string_view> words_of(const Request& request) {
     return {words_.views.data() + request.first_word, request.word_count};

@@ -74,7 +74,7 @@ class Engine : Pinned {
   bool is_authenticated(const Client& client) const { return client.authenticated || users.is_open(); }
 
   // All or nothing.
-  std::optional<Host::Refusal> change_settings(Settings next);
+  std::optional<SettingRefusal> change_settings(Settings next);
   // So that CONFIG GET and CONFIG REWRITE know.
   void set_primary(const std::optional<Address>& primary) { settings_.replication.primary = primary; }
   void reset_stats();

@@ -22,13 +22,8 @@ class Host : Pinned {
  public:
   virtual ~Host() = default;
 
-  struct Refusal {
-    std::string_view setting;
-    std::string cause;
-  };
-
   // Brings listeners and limits in line with `next`, which it may complete. After a refusal all is as it was.
-  virtual std::optional<Refusal> apply(const Settings& current, Settings& next) = 0;
+  virtual std::optional<SettingRefusal> apply(const Settings& current, Settings& next) = 0;
   // The data is there, or cannot be loaded, and then the server has to stop.
   virtual void loaded(Status outcome) = 0;
   virtual void shut_down() = 0;

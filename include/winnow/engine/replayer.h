@@ -15,8 +15,8 @@ class Replayer final : public CommandSink {
  public:
   explicit Replayer(Engine& engine);
 
-  bool expect(std::span<const Command> commands) override;
-  Status apply(Command words) override;
+  bool expect(std::span<const CommandWords> commands) override;
+  Status apply(CommandWords words) override;
 
   int database() const { return client_.database; }
   Status select(int database);
@@ -27,7 +27,7 @@ class Replayer final : public CommandSink {
   struct Expected {
     KnownCommand* command;
     const Key* key;
-    Command words;
+    CommandWords words;
   };
 
   KnownCommand* resolve(Words words) const;
@@ -35,7 +35,7 @@ class Replayer final : public CommandSink {
   Status check(const KnownCommand* command, Words words) const;
   Status begin_transaction();
   void end_transaction();
-  Status run(KnownCommand& command, Command words, const Key& key);
+  Status run(KnownCommand& command, CommandWords words, const Key& key);
 
   Engine& engine_;
   User user_;

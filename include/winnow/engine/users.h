@@ -1,8 +1,8 @@
 #pragma once
 
-#include <deque>
 #include <map>
 
+#include "winnow/engine/acl_log.h"
 #include "winnow/engine/client.h"
 #include "winnow/engine/user.h"
 
@@ -12,22 +12,10 @@ class Engine;
 
 inline constexpr std::string_view kDefaultUser = "default";
 
-// The access control list, and the log of what it refused.
+// The access control list.
 class Users : Pinned {
  public:
   using ByUserName = std::map<std::string, User, std::less<>>;
-
-  struct Refusal {
-    Denial::Kind kind;
-    std::string_view context;
-    std::string object;
-    std::string user;
-    std::string client;
-    std::int64_t id = 0;
-    std::int64_t count = 0;
-    Millis first = 0;
-    Millis latest = 0;
-  };
 
   explicit Users(Engine& engine);
 
@@ -60,7 +48,7 @@ class Users : Pinned {
   static std::string explain(const User& user, const Denial& denial, const Command& command,
                              std::optional<std::string_view> object);
 
-  std::deque<Refusal> refusals;  // The newest first.
+  AclLog log;
 
  private:
   Status check_restricted(const Client& client, const KnownCommand& command, Words words);
@@ -78,7 +66,6 @@ class Users : Pinned {
   ByUserName users_;
   User* default_;
   const User nobody_;  // Stands in for a deleted user until its connections have gone.
-  std::int64_t next_refusal_id_ = 0;
 };
 
 }  // namespace winnow

@@ -86,7 +86,7 @@ class GhostTable {
   Word* word_at(std::size_t index) const {
     return index / kPageWords < pages_.size() ? &pages_[index / kPageWords][index % kPageWords] : nullptr;
   }
-  Word* word_of(HashCode hash) const { return word_at(multiply_high(hash * 0x9e3779b97f4a7c15, words_)); }
+  Word* word_of(HashCode hash) const { return word_at(multiply_high(hash * kGoldenRatio, words_)); }
 
   std::vector<std::unique_ptr<Word[]>> pages_;
   std::size_t words_ = 0;

@@ -106,10 +106,10 @@ class UsageTracker final : public UsageRecorder {
     if (format_of(usage) == Format::Adaptive) return kNewKeyFrequency + (1U << AdaptiveModel::uses_of(usage)) / 2;
     if (!has_counter(usage)) return kNewKeyFrequency;
     const unsigned counter = usage & kMaxFrequency;
-    const Millis idle = idle_time(usage);
-    if (idle < kMinuteMillis || settings_.lfu_decay_minutes == 0) return counter;
-    return counter -
-           static_cast<unsigned>(std::min<Millis>(counter, idle / kMinuteMillis / settings_.lfu_decay_minutes));
+    // Counting the clock's minutes, as Redis does, lets it decay however often the key is used.
+    const Millis minutes = time_.now() / kMinuteMillis - last_use(usage) / kMinuteMillis;
+    if (minutes == 0 || settings_.lfu_decay_minutes == 0) return counter;
+    return counter - static_cast<unsigned>(std::min<Millis>(counter, minutes / settings_.lfu_decay_minutes));
   }
 
   AdaptiveModel model;

@@ -9,6 +9,7 @@
 #include "winnow/keyspace/database.h"
 #include "winnow/keyspace/lazy_free.h"
 #include "winnow/keyspace/observers.h"
+#include "winnow/keyspace/traffic.h"
 
 namespace winnow {
 
@@ -36,7 +37,7 @@ struct KeyspaceStats {
   std::uint64_t evicted_keys = 0;
 };
 
-// Why no key may be expired or evicted. Overdue ones are then only hidden.
+// Why no key may be expired or evicted. Overdue ones are then only hidden, unless a write needs the key.
 enum class Freeze : std::uint8_t { Pause, Loading, Replication, Shutdown };
 
 // All the databases. Read them here; change them through a ChangeSet.

@@ -5,7 +5,7 @@
 
 #include "winnow/base/scheduler.h"
 #include "winnow/keyspace/database.h"
-#include "winnow/keyspace/observers.h"
+#include "winnow/keyspace/saver.h"
 #include "winnow/values/collection.h"
 
 namespace winnow {

@@ -30,62 +30,6 @@ class RemovalObserver : Pinned {
   virtual void fields_removed(int database, std::string_view key, std::span<const std::string> fields) = 0;
 };
 
-// A running snapshot, which is shown each entry of its moment before that can change.
-//
-// It copies most values there and then. A big one it only borrows, to write it out in steps. A borrowed value may pass
-// to another key, but until it is written it must be neither edited nor freed.
-class Saver : Pinned {
- public:
-  virtual ~Saver() = default;
-
-  // Does nothing unless the entry is unsaved.
-  virtual void save(const Database& database, Entry& entry) = 0;
-  // Its entries reach save() as they are freed.
-  virtual void database_flushed(const Database& database) = 0;
-
-  // Works a step towards being done with the entry's value. Returns true if it is, or could be at little cost.
-  virtual bool hurry(const Database& database, Entry& entry) = 0;
-  // Is done with the value on return, however long that takes.
-  virtual void finish(Value value) = 0;
-
-  // Takes over a value that is to be freed, if it has borrowed it. It passes it back when done.
-  virtual bool keep(Value value) = 0;
-  virtual bool keeps_any() const = 0;
-  virtual void write_some_borrowed() = 0;
-};
-
-// Is shown the part of the traffic that passes a TrafficFilter, and every expiry and eviction.
-class TrafficObserver : Pinned {
- public:
-  virtual ~TrafficObserver() = default;
-
-  // In both, the entry is null if the key is missing. Then written() cannot rely on the key's name.
-  virtual void looked_up(const Database& database, const Key& key, const Entry* entry, bool is_read) = 0;
-  virtual void written(const Database& database, const Key& key, const Entry* entry) = 0;
-  virtual void expiring(const Database& database, HashCode hash) = 0;
-  virtual void evicting(const Database& database, const Entry& entry, HashCode hash) = 0;
-  virtual void flushed() = 0;
-};
-
-// Keeps what statistics cost most requests to a count and two branches. The observer sets it.
-struct TrafficFilter {
-  bool samples(HashCode hash) const { return (hash & unsampled_bits) == 0; }
-
-  void note_lookup(const Database& database, const Key& key, const Entry* entry, bool is_read) {
-    if (--countdown == 0 || samples(key.hash)) [[unlikely]]
-      observer->looked_up(database, key, entry, is_read);
-  }
-  void note_write(const Database& database, const Key& key, const Entry* entry) const {
-    if (samples(key.hash) || (entry != nullptr && entry->rough_bytes() > big_bytes)) [[unlikely]]
-      observer->written(database, key, entry);
-  }
-
-  TrafficObserver* observer = nullptr;
-  HashCode unsampled_bits = 0;
-  std::uint64_t countdown = 1;  // Of lookups.
-  std::size_t big_bytes = 0;
-};
-
 // Keeps each entry's Usage on behalf of the eviction policy.
 class UsageRecorder : Pinned {
  public:

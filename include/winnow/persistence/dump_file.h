@@ -23,7 +23,8 @@ class DumpFile : Pinned {
   // Returns the count of ended attempts at which this one will be over. Unless `at_once`, or if another snapshot is
   // running, it begins at a later advance().
   std::uint64_t request(bool at_once);
-  void cancel_request() { is_requested_ = false; }
+  // It counts as abandoned, so that nobody goes on waiting for it.
+  void cancel_request();
   void advance(bool follows_save_points);
 
   bool is_in_progress() const { return attempts_.is_running() || is_requested_; }

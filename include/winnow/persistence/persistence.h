@@ -26,12 +26,8 @@ class Persistence : Pinned {
   // Ends the append-only file with it, for as long as no write follows.
   void store_position();
 
-  struct Refusal {
-    std::string_view setting;
-    std::string cause;
-  };
   // Claims the files that `next` needs.
-  std::optional<Refusal> prepare_for(const Settings& next);
+  std::optional<SettingRefusal> prepare_for(const Settings& next);
 
   // Call at every turn of the loop. It begins no snapshot unasked while the server `is_stopping`.
   void advance(bool is_stopping);
@@ -63,10 +59,8 @@ class Persistence : Pinned {
   bool is_troubled_ = false;
   bool is_aof_behind_ = false;
   bool awaits_first_base_ = false;
-  // With the first, the data as it was loaded; with the second, as it is from then on, has changes that the
-  // append-only file lacks.
-  bool dump_outdates_aof_ = false;
-  std::uint64_t changes_in_aof_ = 0;
+  bool dump_outdates_aof_ = false;    // The data as it was loaded has changes that the append-only file lacks.
+  std::uint64_t changes_in_aof_ = 0;  // Any count of changes above this is of more that it lacks.
 };
 
 }  // namespace winnow

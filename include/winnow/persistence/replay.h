@@ -13,13 +13,13 @@ namespace winnow {
 // Runs commands that have run before, with no checks of rights or memory.
 class CommandSink : Pinned {
  public:
-  using Command = std::span<std::string_view>;
+  using CommandWords = std::span<std::string_view>;
 
   virtual ~CommandSink() = default;
 
   // Says that these come next, in this order. If it returns false, they have to be offered again later.
-  virtual bool expect(std::span<const Command> commands) = 0;
-  virtual Status apply(Command command) = 0;
+  virtual bool expect(std::span<const CommandWords> commands) = 0;
+  virtual Status apply(CommandWords command) = 0;
 };
 
 // Feeds a sink from a stream of commands in RESP, and never begins a transaction whose end has not arrived.
@@ -65,7 +65,7 @@ class Replay {
   std::string last_comment_;
   ParsedWords words_;
   std::vector<Parsed> parsed_;
-  std::vector<CommandSink::Command> commands_;
+  std::vector<CommandSink::CommandWords> commands_;
 };
 
 }  // namespace winnow

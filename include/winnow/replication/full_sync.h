@@ -41,7 +41,7 @@ class FullSync : Pinned {
   Steps check();
   Steps save_old_data();
   Steps load();
-  bool is_link_lost();
+  bool receive_more();
 
   Engine& engine_;
   History& history_;

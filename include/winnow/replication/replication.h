@@ -34,6 +34,7 @@ class Replication final : public Replicator {
 
   // Also of what the backlog has yet to get.
   std::uint64_t offset() const { return stream_.is_on() ? stream_.offset() : history.offset(); }
+  std::size_t ordinary_client_count() const { return engine_.clients.all().size() - replicas.all().size(); }
   void ask_for_acknowledgements() { wants_acknowledgements_ = true; }
 
   Status begin_failover(const FailoverOptions& options);

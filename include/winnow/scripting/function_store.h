@@ -36,12 +36,11 @@ class FunctionStore : Pinned {
 
  private:
   Status compile(Library& library);
-  Status check_clashes(const Libraries& incoming, Policy policy) const;
+  Status check_clashes(const Libraries& incoming, Policy policy);
   void release(const Library& library);
 
   Libraries libraries_;
   NameMap<const Script*> by_name_;  // In lower case.
-  Library* loading_ = nullptr;
 };
 
 }  // namespace winnow

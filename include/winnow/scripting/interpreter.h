@@ -50,7 +50,7 @@ class Interpreter : Pinned {
 
   // Frees a reference in the registry.
   void release(int reference) { luaL_unref(state_, LUA_REGISTRYINDEX, reference); }
-  // Calls check() every so many instructions. After alarm(), at every one.
+  // check_on_script() runs every so many instructions. Between these two, it runs at every one.
   void alarm(lua_State* thread);
   void end_alarm();
 

@@ -50,6 +50,9 @@ class Scripting : Pinned {
   // Returns why the script has to stop, if it does.
   std::optional<std::string_view> check_in();
 
+  // Where redis.register_function() adds to. Null unless a library is loading.
+  std::vector<Script>* registered = nullptr;
+
  private:
   Status admit(KnownCommand& command, std::span<std::string_view> words);
   static std::string_view busy_error(Kind kind);

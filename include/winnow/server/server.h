@@ -32,7 +32,7 @@ class Server final : private Host {
   std::string_view running_command() const;
 
  private:
-  std::optional<Refusal> apply(const Settings& current, Settings& next) override;
+  std::optional<SettingRefusal> apply(const Settings& current, Settings& next) override;
   void loaded(Status outcome) override;
   void shut_down() override;
   void poll() override;

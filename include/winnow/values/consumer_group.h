@@ -5,7 +5,7 @@
 
 #include "winnow/base/clock.h"
 #include "winnow/memory/account_allocator.h"
-#include "winnow/values/stream_id.h"
+#include "winnow/values/id_tree.h"
 
 namespace winnow {
 
@@ -35,7 +35,7 @@ struct Consumer {
   explicit Consumer(Account& account) : pending(account) {}
 
   std::string_view name;
-  Millis seen = 0;
+  mutable Millis seen = 0;  // Like a key's last use, it changes without a write.
   std::optional<Millis> active;
   IdTree pending;  // Ids alone.
 };

@@ -25,6 +25,7 @@ class HashView : private RecordMap {
   std::optional<std::string_view> find(std::string_view field) const {
     return is_hidden(field) ? std::nullopt : RecordMap::find(field);
   }
+  // With hidden fields, it takes about as many draws as there are fields for each that is visible.
   Record random(Random& random) const {
     Record field = RecordMap::random(random);
     while (is_hidden(field.first)) field = RecordMap::random(random);
@@ -39,12 +40,15 @@ class HashView : private RecordMap {
     return RecordMap::scan(cursor, wanted, unless_hidden(visit));
   }
 
+  bool hides_any() const { return hidden_count_ > 0; }
   // Stays true after the last TTL is gone.
   bool has_had_deadlines() const;
   // kNoDeadline if it has none or is missing.
   Millis deadline_of(std::string_view field) const {
     return is_hidden(field) ? kNoDeadline : stored_deadline_of(field);
   }
+  // The same without a search, for the `index`th field of a walk that hides none.
+  Millis deadline_in_walk(std::size_t index, std::string_view field) const;
   // kNoDeadline if no field has one.
   Millis earliest_deadline() const;
 
@@ -52,15 +56,12 @@ class HashView : private RecordMap {
   void hide_before(Millis time);
   Millis stored_deadline_of(std::string_view field) const;
   bool is_hidden(std::string_view field) const {
-    if (hidden_count_ == 0) [[likely]]
-      return false;
-    const Millis deadline = stored_deadline_of(field);
-    return deadline != kNoDeadline && deadline < hidden_before_;
+    return hides_any() && is_overdue(stored_deadline_of(field), hidden_before_);
   }
   template <typename Visit>
   auto unless_hidden(Visit& visit) const {
-    return [this, &visit](const Record& field) {
-      if (!is_hidden(field.first)) visit(field);
+    return [this, &visit, index = std::size_t{0}](const Record& field) mutable {
+      if (!hides_any() || !is_overdue(deadline_in_walk(index++, field.first), hidden_before_)) visit(field);
     };
   }
 

@@ -22,6 +22,8 @@ class MemberIndex {
     items_.reserve(expected);
   }
 
+  bool empty() const { return items_.empty(); }
+
   Place find(std::string_view member) {
     const auto hash = static_cast<std::uint32_t>(hasher_(member));
     const std::size_t slot = probe(hash, [&](const Slot& taken) {

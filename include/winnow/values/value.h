@@ -11,6 +11,7 @@
 namespace winnow {
 
 inline constexpr Millis kNoDeadline = -1;
+constexpr bool is_overdue(Millis deadline, Millis now) { return deadline != kNoDeadline && deadline < now; }
 
 enum class Type : std::uint8_t { String, List, Hash, Set, SortedSet, Stream };
 

@@ -57,15 +57,16 @@ Steps write_by_scan(RdbWriter& out, View view, std::function<void(const Item&)> 
 Steps write_hash(RdbWriter& out, const HashView& hash, RdbType type, const Timeline& time) {
   const Millis earliest = type == RdbType::ExpiringHash ? hash.earliest_deadline() : kNoDeadline;
   if (type == RdbType::ExpiringHash) out.raw(bytes_of(time.to_unix(earliest)));
-  return write_by_scan<Record>(out, hash, [&out, &time, hash, type, earliest](const Record& field) {
-    const Millis deadline = type == RdbType::Hash ? kNoDeadline : hash.deadline_of(field.first);
-    if (type == RdbType::ExpiringHash)
-      out.length(deadline == kNoDeadline ? 0 : static_cast<std::uint64_t>(deadline - earliest + 1));
-    out.string(field.first);
-    out.string(field.second);
-    if (type == RdbType::ValkeyExpiringHash)
-      out.raw(bytes_of<Millis>(deadline == kNoDeadline ? -1 : time.to_unix(deadline)));
-  });
+  return write_by_scan<Record>(
+      out, hash, [&out, &time, hash, type, earliest, index = std::size_t{0}](const Record& field) mutable {
+        const Millis deadline = type == RdbType::Hash ? kNoDeadline : hash.deadline_in_walk(index++, field.first);
+        if (type == RdbType::ExpiringHash)
+          out.length(deadline == kNoDeadline ? 0 : static_cast<std::uint64_t>(deadline - earliest + 1));
+        out.string(field.first);
+        out.string(field.second);
+        if (type == RdbType::ValkeyExpiringHash)
+          out.raw(bytes_of<Millis>(deadline == kNoDeadline ? -1 : time.to_unix(deadline)));
+      });
 }
 
 }  // namespace

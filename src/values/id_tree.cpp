@@ -1,4 +1,4 @@
-#include "winnow/values/stream_id.h"
+#include "winnow/values/id_tree.h"
 
 namespace winnow {
 namespace {
