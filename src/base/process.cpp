@@ -19,6 +19,7 @@ std::size_t physical_memory() {
 
 // Opening the file takes longer than the rest of INFO.
 std::size_t resident_memory() {
+  // Kept open, so that INFO works when descriptors have run out.
   static const Descriptor counts(::open("/proc/self/statm", O_RDONLY | O_CLOEXEC));
   std::array<char, 128> text{};
   std::size_t resident_pages = 0;

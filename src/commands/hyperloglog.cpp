@@ -99,9 +99,8 @@ Status pfmerge(Call& call) {
   if (!any_dense) return any_dense.error();
   const std::size_t most_sparse_bytes = *any_dense ? 0 : call.engine().settings.values.sparse_sketch_bytes;
   WriteKey key = call.write(call.key(call.arg(1)));
-  const std::string merged =
-      hyperloglog::encode(key.view<String>().value_or(hyperloglog::empty()), registers, most_sparse_bytes);
-  key.edit<String>(kPfAddEvent).assign(merged);
+  String merged = key.edit<String>(kPfAddEvent);
+  hyperloglog::encode_into(merged, registers, most_sparse_bytes);
   return call.reply().ok();
 }
 

@@ -44,7 +44,7 @@ struct SetOptions {
   bool only_if_missing = false;
   bool only_if_present = false;
   bool returns_old = false;
-  bool is_restated = false;  // Of several pairs.
+  bool is_restated = false;  // Each pair is journaled by itself, since Redis 7.2 lacks MSETEX.
   std::optional<Comparison> comparison;
   TtlOption ttl{"KEEPTTL"};
 

@@ -7,7 +7,7 @@ struct Page {
   std::string_view path;
   std::string_view type;
   std::string (*render)(Engine& engine, const User& user);
-  std::string_view commands;  // Which show the same, and which the user must be allowed to run.
+  std::string_view commands;  // Those that show what the page does. A user must be allowed to run them all.
 };
 
 constexpr Page kPages[] = {

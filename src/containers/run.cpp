@@ -75,7 +75,7 @@ char* RunSlot::splice(Account& account, const RunSlot* holder, std::size_t offse
     return start;
   }
 
-  BlockRef ref = slot_ & ((Slot{1} << kBlockRefBits) - 1);
+  BlockRef ref = slot_ & kBlockRefMask;
   if (old_size > 0 && Account::held_size(old_size) == Account::held_size(new_size)) {
     if (added != removed) std::memmove(start + offset + added, start + offset + removed, tail);
   } else {

@@ -123,6 +123,7 @@ bool Database::drain_some(std::vector<void*>& entries) {
 }
 
 void Database::set_field_deadline(std::string_view name, Millis deadline) {
+  if (expiring_hashes_ == nullptr && deadline == kNoDeadline) return;
   if (expiring_hashes_ == nullptr) expiring_hashes_ = account_.make<ScoredSet>(account_, context_);
   if (deadline == kNoDeadline) expiring_hashes_->erase(name);
   else expiring_hashes_->set({name, static_cast<double>(deadline)});

@@ -10,7 +10,7 @@ void HeldBlocks::blocks_moved(std::span<const Move> moves) {
   for (const Move& move : moves) {
     Slot* slot = holder_of(move);
     while (Account::block_of(heap_, *slot) != move.from) ++slot;
-    *slot = (*slot & ~Account::kRefMask) | heap_.ref_of(move.to);
+    *slot = (*slot & ~kBlockRefMask) | heap_.ref_of(move.to);
   }
 }
 

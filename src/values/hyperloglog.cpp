@@ -70,18 +70,18 @@ WINNOW_VECTORIZED void merge_dense(std::uint8_t* registers, const char* dense) {
   }
 }
 
-// Writes four bytes too many.
+// Each half is written from four bytes early, so it goes backwards and spoils the end of the header.
 WINNOW_VECTORIZED void pack_dense(const std::uint8_t* registers, char* dense) {
-  for (const std::uint8_t* end = registers + kRegisters; registers < end; registers += 32, dense += 24) {
+  for (std::size_t part = kRegisters / 32; part-- > 0;) {
     RegisterGroups values;
-    std::memcpy(&values, registers, sizeof values);
+    std::memcpy(&values, registers + part * 32, sizeof values);
     const RegisterGroups pairs = (values & 0x3f003f) | (values >> 2 & 0xfc00fc0);
     const auto groups = reinterpret_cast<RegisterBytes>((pairs & 0xfff) | (pairs >> 4 & 0xfff000));
     const RegisterBytes packed =
-        __builtin_shufflevector(groups, groups, 0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 15, 15, 15, 15, 16, 17, 18, 20,
-                                21, 22, 24, 25, 26, 28, 29, 30, 31, 31, 31, 31);
-    std::memcpy(dense, &packed, 16);
-    std::memcpy(dense + 12, reinterpret_cast<const char*>(&packed) + 16, 16);
+        __builtin_shufflevector(groups, groups, 0, 0, 0, 0, 0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 16, 16, 16, 16, 16,
+                                17, 18, 20, 21, 22, 24, 25, 26, 28, 29, 30);
+    std::memcpy(dense + part * 24 + 8, reinterpret_cast<const char*>(&packed) + 16, 16);
+    std::memcpy(dense + part * 24 - 4, &packed, 16);
   }
 }
 
@@ -204,7 +204,8 @@ Outcome raise_sparse_register(String& sketch, std::size_t index, unsigned value,
     Registers registers{};
     if (!merge_into(registers, bytes)) return Outcome::Corrupt;
     registers[index] = static_cast<std::uint8_t>(value);
-    edited = encode(bytes, registers, 0);
+    encode_into(sketch, registers, 0);
+    return Outcome::Changed;
   }
   outdate_estimate(edited.data());
   sketch.assign(edited);
@@ -245,21 +246,23 @@ std::int64_t estimate(const Registers& registers) {
   return std::llround(std::min(kAll * kAll / (2 * std::numbers::ln2) / sum, 0x1p62));
 }
 
-std::string encode(std::string_view sketch, const Registers& registers, std::size_t most_sparse_bytes) {
-  std::string header(sketch.substr(0, kHeaderSize));
-  header[kFormAt] = 0;
+void encode_into(String& sketch, const Registers& registers, std::size_t most_sparse_bytes) {
+  std::array<char, kHeaderSize> header{};
+  (sketch.size() == 0 ? kMagic : sketch.view()).copy(header.data(), header.size());
   outdate_estimate(header.data());
   if (most_sparse_bytes > 0 && std::ranges::max(registers) <= kHighestSparseValue) {
-    SparseWriter writer(header);
+    header[kFormAt] = 1;
+    SparseWriter writer({header.data(), header.size()});
     for (const std::uint8_t value : registers) writer.add({value, 1});
-    std::string sparse = writer.finish();
-    sparse[kFormAt] = 1;
-    if (sparse.size() <= most_sparse_bytes) return sparse;
+    if (const std::string sparse = writer.finish(); sparse.size() <= most_sparse_bytes) {
+      sketch.assign(sparse);
+      return;
+    }
   }
-  std::array<char, kDenseSize + 4> dense;
-  header.copy(dense.data(), kHeaderSize);
-  pack_dense(registers.data(), dense.data() + kHeaderSize);
-  return {dense.data(), kDenseSize};
+  header[kFormAt] = 0;
+  char* dense = sketch.overwrite(kDenseSize);
+  pack_dense(registers.data(), dense + kHeaderSize);
+  std::ranges::copy(header, dense);
 }
 
 std::string empty() {

@@ -46,7 +46,7 @@ class alignas(kCacheLine) Bucket {
   SlotSet vacant() const { return matching(kEmpty); }
   SlotSet occupied() const { return SlotSet(match_bits(kEmpty) ^ kAllSlots); }
 
-  BlockRef ref(unsigned slot) const { return load<std::uint64_t>(bytes_ + ref_offset(slot)) & kRefMask; }
+  BlockRef ref(unsigned slot) const { return load<std::uint64_t>(bytes_ + ref_offset(slot)) & kBlockRefMask; }
   void set_ref(unsigned slot, BlockRef ref) { std::memcpy(bytes_ + ref_offset(slot), &ref, kRefBytes); }
   void fill(unsigned slot, Tag tag, BlockRef ref) {
     bytes_[slot] = tag;
@@ -81,7 +81,6 @@ class alignas(kCacheLine) Bucket {
   static constexpr Tag kEmpty = 0;
   static constexpr unsigned kAllSlots = (1U << kSlots) - 1;
   static constexpr unsigned kRefBytes = kBlockRefBits / 8;
-  static constexpr BlockRef kRefMask = (BlockRef{1} << kBlockRefBits) - 1;
   static constexpr unsigned kCountsOffset = kSlots + kSlots * kRefBytes;
   static constexpr unsigned kFullCount = 15;
 

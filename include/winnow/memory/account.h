@@ -68,9 +68,8 @@ class Account : Pinned {
  private:
   friend class HeldBlocks;
   static constexpr std::size_t kHeaderSize = kBlockRefBits / 8;
-  static constexpr Slot kRefMask = (Slot{1} << kBlockRefBits) - 1;
 
-  static char* block_of(const Heap& heap, Slot slot) { return heap.block_at(slot & kRefMask); }
+  static char* block_of(const Heap& heap, Slot slot) { return heap.block_at(slot & kBlockRefMask); }
 
   Heap& heap_;
   std::size_t bytes_ = 0;

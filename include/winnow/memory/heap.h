@@ -8,6 +8,7 @@ namespace winnow {
 // A block's address in 40 bits: its distance from the heap's base, in units of kBlockAlignment.
 using BlockRef = std::uint64_t;
 inline constexpr unsigned kBlockRefBits = 40;
+inline constexpr std::uint64_t kBlockRefMask = (std::uint64_t{1} << kBlockRefBits) - 1;
 
 // All the memory that data lives in, and the count that `maxmemory` limits.
 class Heap : Pinned {

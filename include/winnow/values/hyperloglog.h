@@ -28,8 +28,8 @@ std::string empty();
 // Raises each register to the sketch's. Returns false if that is corrupt.
 bool merge_into(Registers& registers, std::string_view sketch);
 std::int64_t estimate(const Registers& registers);
-// The successor of `sketch`. It is sparse if that takes no more than `most_sparse_bytes`.
-std::string encode(std::string_view sketch, const Registers& registers, std::size_t most_sparse_bytes);
+// Replaces a sketch or an empty string. It is sparse if that takes no more than `most_sparse_bytes`.
+void encode_into(String& sketch, const Registers& registers, std::size_t most_sparse_bytes);
 
 std::optional<std::int64_t> remembered_estimate(std::string_view sketch);
 void remember_estimate(String& sketch, std::int64_t count);
