@@ -10,13 +10,13 @@ constexpr std::array<std::uint64_t, 4> kKeyCounts = {400'000, 700'000, 1'000'000
 // At each of kKeyCounts.
 std::vector<double> overheads(const std::string& program, Workload workload, std::size_t data_bytes) {
   const Contender server(program);
-  const std::size_t before = server.process->resident_bytes();
+  const std::size_t before = server.process->resident_data_bytes();
   std::vector<double> results;
   std::uint64_t stored = 0;
   for (const std::uint64_t count : kKeyCounts) {
     stored += Load(server.port(), 4, 32).run(workload, count - stored);
     harness::sleep_for(kSecond);  // Lets a peer finish moving to a larger table.
-    const auto grown = static_cast<double>(server.process->resident_bytes() - before);
+    const auto grown = static_cast<double>(server.process->resident_data_bytes() - before);
     results.push_back(grown / static_cast<double>(count) - static_cast<double>(data_bytes));
   }
   return results;

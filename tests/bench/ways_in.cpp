@@ -48,11 +48,11 @@ void measure_idle_connections(const Options& options) {
   std::array<std::vector<double>, kContenders> bytes;
   for (std::size_t i = 0; i < kContenders; ++i) {
     const Contender server(options.programs[i]);
-    const std::size_t before = server.process->resident_bytes();
+    const std::size_t before = server.process->resident_data_bytes();
     Load idle(server.port(), kConnections, 1);
     idle.greet({{{"SET", "key", kText}, {"GET", "key"}}, {}});
     harness::sleep_for(3 * kSecond);  // Lets a peer shrink its buffers.
-    bytes[i] = {static_cast<double>(server.process->resident_bytes() - before) / kConnections};
+    bytes[i] = {static_cast<double>(server.process->resident_data_bytes() - before) / kConnections};
   }
   print_heading("Resident bytes", {"Winnow", "Redis", "Valkey", "Ratio"});
   print_costs("For each idle connection", bytes);

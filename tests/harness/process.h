@@ -41,6 +41,8 @@ class Process : Pinned {
   // Of all its threads.
   Nanos cpu_time() const;
   std::size_t resident_bytes() const { return status_bytes("VmRSS:"); }
+  // Without the program's code, of which a fault may map 2 MB at once.
+  std::size_t resident_data_bytes() const { return status_bytes("RssAnon:"); }
   std::size_t peak_resident_bytes() const { return status_bytes("VmHWM:"); }
   void forget_peak() const;
 
