@@ -59,11 +59,12 @@ void halve_maxmemory(Contender& server, Bystander& bystander) {
   bystander.ping();
   server.control.read();
   bystander.ping_until([&] { return server.control.info_number("used_memory") <= half + half / 100; });
-  server.control.must({"CONFIG", "SET", "maxmemory", "0"});
-  fill(server.port(), 200 * kMillion, 10 * kMillion - key_count(server), 32);
 }
 
 void flush_all(Contender& server, Bystander& bystander) {
+  server.control.must({"CONFIG", "SET", "maxmemory", "0"});
+  fill(server.port(), 200 * kMillion, 10 * kMillion - key_count(server), 32);
+  server.control.must({"CONFIG", "RESETSTAT"});
   server.control.queue({"FLUSHALL"});
   server.control.flush();
   const Millis end = unix_millis() + 3000;
