@@ -1,5 +1,8 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(winnow VERSION 0.1.0 LANGUAGES CXX)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "Winnow needs GCC 16, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
 
 option(WINNOW_TESTS "Build the tests and the benchmark" OFF)
 option(WINNOW_WERROR "Treat warnings as errors" OFF)
@@ -9,9 +12,11 @@ set(WINNOW_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or th
 option(CMAKE_UNITY_BUILD "Compile a library's sources in a few large batches" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+# There are no modules, and scanning for them would turn the unity build off.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(NOT CMAKE_BUILD_TYPE)
@@ -27,6 +32,7 @@ add_compile_options($<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:--param=in
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wnon-virtual-dtor -Wno-missing-field-initializers)
 if(WINNOW_WERROR)
   add_compile_options(-Werror)
+  add_link_options(-Werror)
 endif()
 if(WINNOW_SANITIZE)
   add_compile_options(-fsanitize=${WINNOW_SANITIZE} -fno-sanitize-recover=all -O1 -g1 -D_GLIBCXX_ASSERTIONS)
@@ -43,14 +49,11 @@ pkg_check_modules(http REQUIRED IMPORTED_TARGET libmicrohttpd)
 find_path(lua_headers lua.hpp PATH_SUFFIXES lua5.1 REQUIRED)
 # The C++ build, whose errors run destructors. Linked statically, its many small calls cost less.
 find_library(lua NAMES liblua5.1-c++.a lua5.1-c++ REQUIRED)
-# It comes with GCC, in that compiler's own folder.
-find_library(backtrace backtrace HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
-cmake_path(GET backtrace PARENT_PATH backtrace_folder)
 
 # Each layer is a folder of src/ and include/winnow/, and uses only the layers before it.
 set(layers base memory containers values keyspace eviction resp config persistence engine scripting replication commands server)
 
-set(previous fmt::fmt)
+set(previous fmt::fmt-header-only)
 foreach(layer IN LISTS layers)
   file(GLOB sources CONFIGURE_DEPENDS src/${layer}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
@@ -63,7 +66,7 @@ foreach(layer IN LISTS layers)
 endforeach()
 target_include_directories(winnow_base PUBLIC include)
 target_compile_definitions(winnow_base PUBLIC WINNOW_VERSION="${PROJECT_VERSION}")
-target_link_libraries(winnow_base PRIVATE spdlog::spdlog OpenSSL::Crypto)
+target_link_libraries(winnow_base PRIVATE $<COMPILE_ONLY:spdlog::spdlog_header_only> OpenSSL::Crypto)
 target_link_libraries(winnow_persistence PRIVATE PkgConfig::rdb)
 target_include_directories(winnow_scripting SYSTEM PUBLIC ${lua_headers})
 target_compile_definitions(winnow_scripting PRIVATE MSGPACK_NO_BOOST)
@@ -72,11 +75,15 @@ if(WINNOW_SANITIZE)
   # RapidJSON adds an offset to a null pointer.
   target_compile_options(winnow_scripting PRIVATE -fno-sanitize=pointer-overflow)
 endif()
-target_link_libraries(winnow_server PUBLIC Threads::Threads OpenSSL::SSL PkgConfig::http ${backtrace})
-target_compile_options(winnow_server PRIVATE -idirafter ${backtrace_folder}/include)
+target_link_libraries(winnow_server PUBLIC Threads::Threads OpenSSL::SSL PkgConfig::http stdc++exp)
 
 add_executable(winnow-server src/server/main.cpp)
 target_link_libraries(winnow-server PRIVATE winnow_server)
+# So that the program runs on systems whose C++ runtime is older than the compiler. Shared builds of fmt and spdlog
+# would load a second runtime, which is why they are used as headers.
+target_link_options(winnow-server PRIVATE -static-libstdc++ -static-libgcc)
+# The runtime's debug information would be most of the file. Names stay, for stack traces.
+target_link_options(winnow-server PRIVATE $<$<CONFIG:Release>:LINKER:--strip-debug>)
 
 include(conf/package.cmake)
 

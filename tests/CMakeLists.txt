@@ -26,6 +26,8 @@ target_link_libraries(winnow-tests PRIVATE winnow_support GTest::gmock_main)
 # The tests' own code need not be fast, and GoogleTest's headers are slow to read and to optimise.
 set_target_properties(winnow-tests winnow_support PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
 target_compile_options(winnow-tests PRIVATE -O0)
+# GCC reports an index of -1 that cannot happen inside fmt 9.
+target_compile_options(winnow_support PRIVATE -Wno-array-bounds)
 gtest_discover_tests(winnow-tests PROPERTIES TIMEOUT 120 DISCOVERY_TIMEOUT 60)
 
 if(WINNOW_FUZZ)

@@ -20,17 +20,16 @@ std::string_view without_margins(std::string_view line) {
 }
 
 Status check_encoding(std::string_view contents, std::string_view origin) {
-  if (contents.find('\0') == std::string_view::npos) return {};
+  if (!contents.contains('\0')) return {};
   return fail("{} holds NUL bytes, as a UTF-16 file does; save it as UTF-8", origin);
 }
 
 // They would silently become part of a value.
 Status refuse_lookalikes(std::string_view line) {
   const std::string_view unquoted = line.substr(0, line.find_first_of("\"'"));
-  if (unquoted.find("\u00a0") != std::string_view::npos)
-    return ErrorText{"the line holds a non-breaking space; use a plain one"};
+  if (unquoted.contains("\u00a0")) return ErrorText{"the line holds a non-breaking space; use a plain one"};
   for (const std::string_view opening : {" \u201c", " \u2018", " \u201e"}) {
-    if (unquoted.find(opening) != std::string_view::npos) return ErrorText{"the quotes are curly; use plain ones"};
+    if (unquoted.contains(opening)) return ErrorText{"the quotes are curly; use plain ones"};
   }
   return {};
 }

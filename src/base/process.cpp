@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include <array>
-#include <cstdio>
+#include <spanstream>
 
 #include "winnow/base/descriptor.h"
 
@@ -23,7 +23,8 @@ std::size_t resident_memory() {
   static const Descriptor counts(::open("/proc/self/statm", O_RDONLY | O_CLOEXEC));
   std::array<char, 128> text{};
   std::size_t resident_pages = 0;
-  if (::pread(counts.get(), text.data(), text.size() - 1, 0) > 0) std::sscanf(text.data(), "%*s %zu", &resident_pages);
+  std::size_t mapped_pages = 0;
+  if (::pread(counts.get(), text.data(), text.size(), 0) > 0) std::ispanstream(text) >> mapped_pages >> resident_pages;
   return resident_pages * system_page_size();
 }
 

@@ -56,7 +56,7 @@ void advise_on_keys(Engine& engine, const User& user, Advice& advice) {
       advice.push_back(
           fmt::format("The key {} alone takes {} of the memory.", in_quotes(key.name), percent_text(share)));
   }
-  if (const std::uint64_t streams = insight.victims().by_type[static_cast<std::size_t>(Type::Stream)])
+  if (const std::uint64_t streams = insight.victims().by_type[std::to_underlying(Type::Stream)])
     advice.push_back(fmt::format(
         "Streams have been evicted with their groups, {} so far. maxmemory-protect can keep them.", streams));
   if (const Evictor& evictor = engine.cache.evictor; evictor.refusals() > 0)

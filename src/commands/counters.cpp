@@ -171,9 +171,9 @@ Result<IncrExOptions> parse_increx_options(Args args) {
   return args.finish(options);
 }
 
-template <typename Kind, typename Number = typename Kind::Number>
+template <typename Kind, typename Number = Kind::Number>
 Status add_within_bounds(Call& call, const IncrExOptions& options, Number increment) {
-  using Wide = typename Kind::Wide;
+  using Wide = Kind::Wide;
   constexpr Number kLeast = std::numeric_limits<Number>::lowest();
   constexpr Number kMost = std::numeric_limits<Number>::max();
   const auto is_in_range = [](Wide number) { return number >= kLeast && number <= kMost; };

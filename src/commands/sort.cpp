@@ -40,7 +40,7 @@ Result<SortOptions> parse_sort_options(Args args, bool may_store) {
       options.destination = args.text();
     } else if (args.accept("BY", 1)) {
       options.by = args.text();
-      options.sorts &= options.by->find('*') != std::string_view::npos;
+      options.sorts &= options.by->contains('*');
     } else {
       args.require(args.accept("GET", 1), errors::kSyntax);
       options.gets.push_back(args.text());

@@ -27,7 +27,7 @@ th + th, td + td { text-align: right; width: 6rem; }
 std::string as_html(std::string_view text) {
   std::string html;
   for (const char c : text)
-    html += std::string_view("&<>\"'").find(c) == std::string_view::npos ? std::string(1, c) : fmt::format("&#{};", +c);
+    html += std::string_view("&<>\"'").contains(c) ? fmt::format("&#{};", +c) : std::string(1, c);
   return html;
 }
 

@@ -14,8 +14,7 @@ Status check_prefix(std::string_view prefix, std::size_t earlier_count) {
   constexpr std::size_t kMostPrefixes = 64;
   if (earlier_count == kMostPrefixes) return fail("it takes at most {} prefixes", kMostPrefixes);
   if (prefix.ends_with('*')) return ErrorText{"a prefix is not a pattern; leave out the *"};
-  if (prefix.find(":,") != std::string_view::npos || prefix.ends_with(','))
-    return ErrorText{"put spaces between prefixes, not commas"};
+  if (prefix.contains(":,") || prefix.ends_with(',')) return ErrorText{"put spaces between prefixes, not commas"};
   return prefix.starts_with('"') ? ErrorText{"a prefix cannot be in quotes of its own, or hold a space"} : Status();
 }
 
@@ -151,7 +150,7 @@ Format<KeyspaceSettings::Letters> event_classes() {
   const auto parse = [](std::string_view text, Letters& letters) -> Status {
     letters.reset();
     for (const char& given : text) {
-      if (fmt::format("A{}{}{}", kCommon, kRare, kOther).find(given) == std::string::npos) {
+      if (!fmt::format("A{}{}{}", kCommon, kRare, kOther).contains(given)) {
         return ErrorText{"Invalid event class character. Use 'Ag$lshzxeKEtmdnoca'."};
       }
       for (const char letter : given == 'A' ? kCommon : std::string_view(&given, 1))

@@ -88,7 +88,7 @@ Status rewrite_config_file(const std::string& path, const std::string& start_dir
   Settings in_file;
   if (Status loaded = load(*old_contents, in_file); !loaded) return loaded;
 
-  const std::string line_break = old_contents->find("\r\n") == std::string::npos ? "\n" : "\r\n";
+  const std::string line_break = old_contents->contains("\r\n") ? "\r\n" : "\n";
   std::vector<Line> lines = classify_lines(*old_contents);
   if (!lines.empty() && !old_contents->ends_with('\n')) lines.back().text += line_break;
   const bool has_includes = std::ranges::any_of(lines, &Line::is_include);

@@ -30,7 +30,7 @@ void Table::reset() {
 }
 
 Table::Hash Table::reversed(Hash bits) {
-  bits = __builtin_bswap32(bits);
+  bits = std::byteswap(bits);
   bits = (bits & 0x0f0f0f0f) << 4 | (bits >> 4 & 0x0f0f0f0f);
   bits = (bits & 0x33333333) << 2 | (bits >> 2 & 0x33333333);
   return (bits & 0x55555555) << 1 | (bits >> 1 & 0x55555555);

@@ -103,8 +103,8 @@ Status Selector::add_key_pattern(std::string_view rule) {
   const std::string_view glob = rule.substr(tilde + 1);
   const auto known = std::ranges::find(keys_, glob, &KeyPattern::glob);
   KeyPattern& pattern = known != keys_.end() ? *known : keys_.emplace_back(KeyPattern{std::string(glob)});
-  pattern.reads |= letters.find('R') != std::string::npos;
-  pattern.writes |= letters.find('W') != std::string::npos;
+  pattern.reads |= letters.contains('R');
+  pattern.writes |= letters.contains('W');
   if (pattern.glob == "*" && pattern.reads && pattern.writes) keys_ = {{"*", true, true}};
   return {};
 }

@@ -224,7 +224,7 @@ void Users::note_refusal(const Client& client, Denial::Kind kind, std::string_vi
 
 void Users::note_refusal(std::string_view context, std::string_view visitor, Denial::Kind kind, std::string_view object,
                          std::string_view user) {
-  ++engine_.stats.denials[static_cast<std::size_t>(kind)];
+  ++engine_.stats.denials[std::to_underlying(kind)];
   log.add(context, visitor, kind, object, user);
 }
 

@@ -22,7 +22,7 @@ Status add_manifest_line(std::string_view line, Manifest& manifest) {
   const std::string& type = facts["type"];
   if (part.name.empty() || part.sequence == 0 || (type != "b" && type != "i" && type != "h"))
     return ErrorText{"a line is not of the form 'file NAME seq NUMBER type b|i|h'"};
-  if (part.name.find('/') != std::string::npos) return ErrorText{"a file's name is a path"};
+  if (part.name.contains('/')) return ErrorText{"a file's name is a path"};
   if (type == "b") {
     if (std::exchange(manifest.base, part)) return ErrorText{"there are two bases"};
   } else if (type == "i") {

@@ -117,7 +117,7 @@ void ListpackWriter::text(std::string_view text) {
 }
 
 void ListpackWriter::integer(std::int64_t number) {
-  if (number >= 0 && number < kText6) add(static_cast<std::uint8_t>(number), "", "");
+  if (number >= 0 && std::cmp_less(number, kText6)) add(static_cast<std::uint8_t>(number), "", "");
   else if (std::in_range<std::int16_t>(number)) add(kInteger16, bytes_of(number).substr(0, 2), "");
   else add(kInteger64, bytes_of(number), "");
 }

@@ -21,7 +21,7 @@ RdbHeader RdbHeader::read(RdbReader& in) {
   in.require(header.version > 0, "its version is not a number");
 
   std::string scratch;
-  while (in.accept(static_cast<std::uint8_t>(RdbType::AuxField))) {
+  while (in.accept(std::to_underlying(RdbType::AuxField))) {
     const std::string name(in.string(scratch));
     header.aux_fields[name] = in.string(scratch);
   }

@@ -28,7 +28,7 @@ std::uint64_t RdbReader::little_endian(std::size_t width) {
 }
 
 std::uint64_t RdbReader::big_endian(std::size_t width) {
-  return __builtin_bswap64(little_endian(width)) >> (64 - 8 * width);
+  return std::byteswap(little_endian(width)) >> (64 - 8 * width);
 }
 
 std::int64_t RdbReader::signed_little_endian(std::size_t width) {
@@ -62,10 +62,11 @@ std::string_view RdbReader::decompress(std::string& scratch) {
   require(size > 0 && size <= packed.size() * kGreatestExpansion, kDamaged);
   if (!require(std::max(size, packed_size) <= std::min(longest_string_, kLongestForLzf), "a string is too long"))
     return "";
-  scratch.resize(size);
-  const unsigned written =
-      lzf_decompress(packed.data(), static_cast<unsigned>(packed_size), scratch.data(), static_cast<unsigned>(size));
-  return require(written == size, kDamaged) ? std::string_view(scratch) : "";
+  scratch.clear();
+  scratch.resize_and_overwrite(size, [&](char* to, std::size_t /*room*/) {
+    return lzf_decompress(packed.data(), static_cast<unsigned>(packed_size), to, static_cast<unsigned>(size));
+  });
+  return require(scratch.size() == size, kDamaged) ? std::string_view(scratch) : "";
 }
 
 void RdbReader::fail(Status cause) {

@@ -6,7 +6,7 @@ namespace {
 
 // Most significant byte first, so that ids sort as text.
 std::string sortable(StreamId id) {
-  return std::string(bytes_of(StreamId{__builtin_bswap64(id.time), __builtin_bswap64(id.sequence)}));
+  return std::string(bytes_of(StreamId{std::byteswap(id.time), std::byteswap(id.sequence)}));
 }
 
 void write_id(RdbWriter& out, StreamId id) {

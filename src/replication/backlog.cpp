@@ -55,7 +55,7 @@ Status Backlog::keep_from(std::uint64_t needed) {
 
   spool_beyond(blocks_in_memory);
   if (disk_bytes() > own.spool_size + largest_append_) return ErrorText{"it is further behind than repl-spool-size"};
-  const std::uint64_t limit = settings_.clients.output_limits[static_cast<std::size_t>(ClientClass::Replica)].hard;
+  const std::uint64_t limit = settings_.clients.output_limits[std::to_underlying(ClientClass::Replica)].hard;
   if (limit == 0 || memory_bytes() <= limit + blocks_in_memory * kBlockSize + largest_append_) return {};
   return fail("it is further behind than client-output-buffer-limit, and the disk cannot take the rest: {}",
               spool_failure_.empty() ? "it is too slow" : spool_failure_);

@@ -59,7 +59,7 @@ void push_bit_library(lua_State* state) {
                   }},
                  {"rol", [](lua_State* s) { return push_bits(s, std::rotl(bits_at(s, 1), shift_count(s))); }},
                  {"ror", [](lua_State* s) { return push_bits(s, std::rotr(bits_at(s, 1), shift_count(s))); }},
-                 {"bswap", [](lua_State* s) { return push_bits(s, __builtin_bswap32(bits_at(s, 1))); }},
+                 {"bswap", [](lua_State* s) { return push_bits(s, std::byteswap(bits_at(s, 1))); }},
                  {"tohex", to_hex},
              });
 }

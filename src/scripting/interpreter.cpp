@@ -73,7 +73,7 @@ void Interpreter::raise_error(lua_State* state, std::string_view message, bool i
     lua_setfield(state, -2, kFromCommand);
   }
   lua_error(state);
-  __builtin_unreachable();
+  std::unreachable();
 }
 
 void Interpreter::enter(Phase phase) {

@@ -170,8 +170,8 @@ int decode_json(lua_State* state) {
   const std::string_view text = lua::checked_text(state, 1);
   rapidjson::MemoryStream input(text.data(), text.size());
   JsonBuilder builder(state);
-  const rapidjson::ParseResult parsed = rapidjson::Reader().Parse < rapidjson::kParseNumbersAsStringsFlag |
-                                        rapidjson::kParseNanAndInfFlag > (input, builder);
+  const rapidjson::ParseResult parsed =
+      rapidjson::Reader().Parse<rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseNanAndInfFlag>(input, builder);
   if (parsed && input.Tell() == text.size()) return 1;
   lua::raise(state, fmt::format("Expected value but found invalid token at character {}",
                                 (parsed ? input.Tell() : parsed.Offset()) + 1));

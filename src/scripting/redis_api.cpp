@@ -87,8 +87,7 @@ int error_reply(lua_State* state) {
   std::string_view message = lua::text_at(state, 1);
   if (message.starts_with('-')) message.remove_prefix(1);
   message = message.substr(0, message.find_last_not_of("\r\n") + 1);
-  return push_error_table(state,
-                          fmt::format("{}{}", message.find(' ') == std::string_view::npos ? "ERR " : "", message));
+  return push_error_table(state, fmt::format("{}{}", message.contains(' ') ? "" : "ERR ", message));
 }
 
 int status_reply(lua_State* state) {

@@ -103,7 +103,7 @@ int checked_unpack(lua_State* state) {
 int checked_matcher(lua_State* state) {
   constexpr std::ptrdiff_t kMostRecursion = 2000;
   const std::string_view pattern = lua::checked_text(state, 2);
-  const auto recurses = [](char c) { return std::string_view("?*+-()").find(c) != std::string_view::npos; };
+  const auto recurses = [](char c) { return std::string_view("?*+-()").contains(c); };
   if (std::ssize(pattern) > kMostRecursion && std::ranges::count_if(pattern, recurses) > kMostRecursion)
     lua::raise(state, "pattern too complex");
   return call_original(state);

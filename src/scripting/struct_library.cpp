@@ -132,7 +132,7 @@ int pack_struct(lua_State* state) {
 // "c0" takes its length from the value before it, which it replaces.
 std::size_t size_to_unpack(lua_State* state, const StructField& field, std::string_view rest, bool has_value) {
   if (field.kind == StructField::Kind::Terminated) {
-    if (rest.find('\0') == std::string_view::npos) lua::raise(state, "unfinished string in data");
+    if (!rest.contains('\0')) lua::raise(state, "unfinished string in data");
     return rest.find('\0') + 1;
   }
   if (field.kind != StructField::Kind::Chars || field.size > 0) return field.size;

@@ -1,13 +1,12 @@
 #include "winnow/server/crash_report.h"
 
-#include <backtrace.h>
-#include <cxxabi.h>
 #include <unistd.h>
 
 #include <array>
 #include <csignal>
 #include <cstring>
 #include <exception>
+#include <stacktrace>
 
 #include "winnow/base/bytes.h"
 #include "winnow/base/log.h"
@@ -19,30 +18,11 @@ constexpr std::array kFatalSignals = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
 
 std::function<std::string_view()> name_running_command;
 
-void ignore_trace_error(void* /*context*/, const char* /*message*/, int /*number*/) {}
-
-void log_frame(void* /*context*/, std::uintptr_t address, const char* symbol, std::uintptr_t start,
-               std::uintptr_t /*size*/) {
-  if (symbol == nullptr) {
-    log::warning("  {:#x}", address);
-    return;
-  }
-  const char* readable = abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr);
-  log::warning("  {:.200} + {:#x}", readable == nullptr ? symbol : readable, address - start);
-}
-
 void log_stack() {
-  struct Walk {
-    backtrace_state* symbols;
-    int frames_left;
-  } walk{backtrace_create_state(nullptr, 0, ignore_trace_error, nullptr), 48};
-
-  const auto visit = [](void* context, std::uintptr_t address) {
-    Walk& own = *static_cast<Walk*>(context);
-    backtrace_syminfo(own.symbols, address, log_frame, ignore_trace_error, nullptr);
-    return --own.frames_left == 0 ? 1 : 0;
-  };
-  if (walk.symbols != nullptr) backtrace_simple(walk.symbols, 0, visit, ignore_trace_error, &walk);
+  constexpr std::size_t kMostFrames = 48;
+  for (const std::stacktrace_entry& frame : std::stacktrace::current(0, kMostFrames)) {
+    log::warning("  {:#x} {}", frame.native_handle(), frame.description());
+  }
 }
 
 // Logging takes locks that the crash may have left held, so an alarm ends a report that hangs.

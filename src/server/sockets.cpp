@@ -38,8 +38,7 @@ void set_tcp_options(const Descriptor& socket, int keepalive_seconds) {
 
 // A name stands for its IPv4 address.
 Result<std::shared_ptr<addrinfo>> resolve(const std::string& host, int port) {
-  const addrinfo hints{.ai_family = host.find(':') != std::string::npos ? AF_INET6 : AF_INET,
-                       .ai_socktype = SOCK_STREAM};
+  const addrinfo hints{.ai_family = host.contains(':') ? AF_INET6 : AF_INET, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
   if (const int error = ::getaddrinfo(host.c_str(), std::to_string(port).c_str(), &hints, &found))
     return ErrorText{::gai_strerror(error)};
@@ -131,7 +130,7 @@ Result<std::string> numeric_address_of(const std::string& name) {
   asio::io_context unused;
   std::error_code error;
   std::optional<asio::ip::address> best;
-  for (const auto& found : asio::ip::tcp::resolver(unused).resolve(name, "", asio::ip::resolver_base::flags(), error)) {
+  for (const auto& found : asio::ip::tcp::resolver(unused).resolve(name, "", error)) {
     if (!best || (best->is_v6() && found.endpoint().address().is_v4())) best = found.endpoint().address();
   }
   if (!best) return ErrorText{error.message()};

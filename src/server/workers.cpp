@@ -30,7 +30,7 @@ std::unique_ptr<Worker> Workers::make() { return std::make_unique<Thread>(*this)
 
 void Workers::report(Finished finished) {
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     finished_.push_back(std::move(finished));
     if (any_finished_.exchange(true)) return;
   }
@@ -40,7 +40,7 @@ void Workers::report(Finished finished) {
 void Workers::run_sequels() {
   std::vector<Finished> taken;
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     taken.swap(finished_);
     any_finished_ = false;
   }

@@ -53,7 +53,10 @@ double distance_along_meridian(double from, double to) {
 unsigned likely_precision(double reach, double latitude) {
   constexpr double kHalfEquator = 20037726.37;
   int bits = -1;
-  for (; reach < kHalfEquator && bits < 30; reach *= 2) ++bits;
+  while (reach < kHalfEquator && bits < 30) {
+    reach *= 2;
+    ++bits;
+  }
   bits -= (std::abs(latitude) > 66 ? 1 : 0) + (std::abs(latitude) > 80 ? 1 : 0);
   return static_cast<unsigned>(std::clamp<int>(bits, 1, kFinest));
 }

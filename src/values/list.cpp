@@ -12,7 +12,7 @@ constexpr Tree::Traits kListTraits{kKiB, nullptr};
 // Whether Redis would keep such a list in one listpack.
 bool fits_one_node(const ValueSettings& settings, std::size_t items, std::size_t bytes) {
   if (settings.list_size < 0) return bytes <= 2 * kKiB << -std::max(settings.list_size, -5);
-  return items <= static_cast<std::size_t>(std::max(settings.list_size, 1)) && bytes <= 8 * kKiB;
+  return std::cmp_less_equal(items, std::max(settings.list_size, 1)) && bytes <= 8 * kKiB;
 }
 
 }  // namespace

@@ -13,8 +13,7 @@ SortPrefix Scored::prefix() const {
   const std::uint64_t sign = std::uint64_t{1} << 63;
   std::array<std::uint64_t, 2> start{};
   copy_bytes(reinterpret_cast<char*>(start.data()), member.substr(0, sizeof start));
-  return {(bits & sign) != 0 ? ~bits : bits | sign,
-          Uint128{__builtin_bswap64(start[0])} << 64 | __builtin_bswap64(start[1])};
+  return {(bits & sign) != 0 ? ~bits : bits | sign, Uint128{std::byteswap(start[0])} << 64 | std::byteswap(start[1])};
 }
 
 ScoredSet::ScoredSet(Account& account, const ValueContext& context)

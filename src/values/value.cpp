@@ -19,7 +19,7 @@ char* ValueCell::splice(Encoding encoding, std::size_t offset, std::size_t remov
 
 std::string_view type_name(Type type) {
   constexpr std::string_view kNames[] = {"string", "list", "hash", "set", "zset", "stream"};
-  return kNames[static_cast<std::size_t>(type)];
+  return kNames[std::to_underlying(type)];
 }
 
 std::string_view encoding_name(Value value) {

@@ -30,8 +30,7 @@ struct Options {
   Nanos round_length = 120 * kMillisecond;
 
   bool wants(std::string_view row) const {
-    return only.empty() ||
-           std::ranges::any_of(only, [&](const std::string& part) { return row.find(part) != std::string_view::npos; });
+    return only.empty() || std::ranges::any_of(only, [&](const std::string& part) { return row.contains(part); });
   }
 };
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdio>
+#include <print>
 
 #include "bench/bench.h"
 
@@ -76,6 +77,6 @@ int main(int argc, char** argv) try {
   winnow::bench::run_suites({argv + 1, argv + argc});
   return 0;
 } catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
+  std::println(stderr, "{}", error.what());
   return 1;
 }

@@ -29,8 +29,8 @@ TEST_F(AccessControl, CommandsFollowCategoriesNamesAndSubcommands) {
 
 TEST_F(AccessControl, EveryCommandOnDataDeclaresItsKeys) {
   for (const KnownCommand& command : engine->commands.all()) {
-    const bool names_key = command.syntax.starts_with("key") || command.syntax.find(" key") != std::string_view::npos ||
-                           command.syntax.starts_with("source");
+    const bool names_key =
+        command.syntax.starts_with("key") || command.syntax.contains(" key") || command.syntax.starts_with("source");
     EXPECT_TRUE(!names_key || !command.keys.all().empty()) << command.name;
   }
 }

@@ -15,7 +15,7 @@ const std::string kIncrement = "appendonlydir/appendonly.aof.1.incr.aof";
 
 bool mentions_any(std::string_view input, std::initializer_list<std::string_view> words) {
   const std::string text = lowercase(input);
-  return std::ranges::any_of(words, [&](std::string_view word) { return text.find(word) != std::string::npos; });
+  return std::ranges::any_of(words, [&](std::string_view word) { return text.contains(word); });
 }
 
 class DataTarget : public FuzzTarget {

@@ -15,7 +15,7 @@ std::optional<Resp> Resp::read(std::string_view& input) {
   Resp reply{.marker = input[0]};
   const std::string_view line = input.substr(1, line_end - 1);
   std::string_view rest = input.substr(line_end + 2);
-  const auto is_one_of = [&](std::string_view markers) { return markers.find(reply.marker) != std::string_view::npos; };
+  const auto is_one_of = [&](std::string_view markers) { return markers.contains(reply.marker); };
 
   if (is_one_of("+-:,_#(")) {
     reply.bytes = line;

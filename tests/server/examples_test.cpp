@@ -46,9 +46,7 @@ TEST_F(Examples, SentinelPromotesTheReplicaAndTheOldPrimaryRejoins) {
 
   first.reset();
   for (Remote& sentinel : sentinels) {
-    const auto names_second = [&] {
-      return sentinel.info("master0").find("address=127.0.0.1:" + second.port()) != std::string::npos;
-    };
+    const auto names_second = [&] { return sentinel.info("master0").contains("address=127.0.0.1:" + second.port()); };
     sentinel.await(names_second, "failover");
   }
   // Sentinel has closed its clients' connections.

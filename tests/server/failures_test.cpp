@@ -26,7 +26,7 @@ class Failures : public testing::Test {
     ASSERT_EQ(::prlimit(server.process.id(), resource, &limits, nullptr), 0);
   }
   void await_log(std::string_view text) {
-    server.await([&] { return server.process.output().find(text) != std::string::npos; }, text);
+    server.await([&] { return server.process.output().contains(text); }, text);
   }
 
   Remote server{harness::winnow_program(), {"--busy-reply-threshold", "1"}};
@@ -46,7 +46,7 @@ TEST_F(Failures, ALowLimitOnFilesLowersMaxclients) {
   const int port = harness::free_port();
   const harness::Process limited(
       {"prlimit", "--nofile=40", harness::winnow_program(), "--bind", "127.0.0.1", "--port", std::to_string(port)});
-  server.await([&] { return limited.output().find("Ready") != std::string::npos; }, "start");
+  server.await([&] { return limited.output().contains("Ready"); }, "start");
   EXPECT_THAT(limited.output(), HasSubstr("Lowering maxclients from 10000 to 8"));
   std::deque<harness::Connection> clients;
   while (clients.size() < 8) clients.emplace_back(port).must({"PING"});
@@ -56,7 +56,7 @@ TEST_F(Failures, ALowLimitOnFilesLowersMaxclients) {
 // Sanitizers need files and memory of their own.
 class Shortages : public Failures {
   void SetUp() override {
-    if (harness::output_of({"nm", harness::winnow_program()}).find("__sanitizer") != std::string::npos)
+    if (harness::output_of({"nm", harness::winnow_program()}).contains("__sanitizer"))
       GTEST_SKIP() << "the server has a sanitizer";
   }
 };

@@ -41,7 +41,7 @@ TEST(Program, TheShippedFileStartsACacheOnLoopback) {
   const int port = harness::free_port();
   const Process server(
       {harness::winnow_program(), WINNOW_SOURCE_DIR "/conf/winnow.conf", "--port", std::to_string(port)});
-  while (server.output().find("Ready") == std::string::npos) harness::sleep_for(kMillisecond);
+  while (!server.output().contains("Ready")) harness::sleep_for(kMillisecond);
   EXPECT_EQ(Connection(port).must({"CONFIG", "GET", "bind"}).items[1].text, "127.0.0.1 -::1");
 }
 

@@ -128,7 +128,7 @@ TEST(Replicas, LogInOverTls) {
                          "--replicaof",       "localhost", std::to_string(port)};
 
   Remote replica(harness::winnow_program(), with(certificate.flags(0), flags));
-  replica.await([&] { return replica.info("master_link_error").find("WRONGPASS") != std::string::npos; }, "refusal");
+  replica.await([&] { return replica.info("master_link_error").contains("WRONGPASS"); }, "refusal");
   replica.ask({"CONFIG", "SET", "masterauth", "secret"});
   expect_equal(primary, replica);
 

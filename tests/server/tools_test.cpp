@@ -78,7 +78,7 @@ TEST(Tools, RedisCliWatchesInEveryMode) {
     const auto has_shown = [&] {
       server.ask({"SET", "news", "today"});
       server.ask({"PUBLISH", "news", "today"});
-      return watcher.output().find(wanted) != std::string::npos;
+      return watcher.output().contains(wanted);
     };
     server.await(has_shown, arguments);
   };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <type_traits>
+#include <utility>
 
 namespace winnow {
 
@@ -11,16 +11,14 @@ inline constexpr bool kIsFlags = false;
 template <typename E>
   requires kIsFlags<E>
 constexpr E operator|(E a, E b) {
-  using Bits = std::underlying_type_t<E>;
-  return static_cast<E>(static_cast<Bits>(a) | static_cast<Bits>(b));
+  return static_cast<E>(std::to_underlying(a) | std::to_underlying(b));
 }
 
 // Whether `set` holds any of `wanted`.
 template <typename E>
   requires kIsFlags<E>
 constexpr bool has(E set, E wanted) {
-  using Bits = std::underlying_type_t<E>;
-  return (static_cast<Bits>(set) & static_cast<Bits>(wanted)) != 0;
+  return (std::to_underlying(set) & std::to_underlying(wanted)) != 0;
 }
 
 }  // namespace winnow

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
@@ -43,7 +44,8 @@ inline char* write_integer(char* to, std::int64_t value) {
 class IntegerText {
  public:
   explicit IntegerText(std::int64_t value) : size_(static_cast<std::size_t>(write_integer(digits_, value) - digits_)) {}
-  std::string_view view() const { return {digits_, size_}; }
+  // The bound spares those who copy this their path for long text, which GCC would report as an overread.
+  std::string_view view() const { return {digits_, std::min(size_, sizeof digits_)}; }
 
  private:
   char digits_[kMaxIntegerDigits];

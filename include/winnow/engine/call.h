@@ -101,7 +101,7 @@ class Call : Pinned {
   }
 
   template <typename T>
-  typename T::View view_of(const Entry& entry) const {
+  T::View view_of(const Entry& entry) const {
     if constexpr (T::kType == Type::Hash) return T::view(entry.value()).without_due(keyspace().fields_hidden_before());
     else return T::view(entry.value());
   }

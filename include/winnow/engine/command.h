@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "winnow/base/flags.h"
@@ -17,7 +18,7 @@ struct Arity {
   int words = 0;  // As in Redis, negative means at least that many.
 
   constexpr bool accepts(std::size_t count) const {
-    return words < 0 ? count >= static_cast<std::size_t>(-words) : count == static_cast<std::size_t>(words);
+    return words < 0 ? std::cmp_greater_equal(count, -words) : std::cmp_equal(count, words);
   }
 };
 constexpr Arity exactly(int words) { return {words}; }

@@ -25,7 +25,7 @@ class RdbWriter {
 
   void raw(std::string_view bytes) { bytes_.append(bytes); }
   void byte(std::uint64_t low_bits) { raw(bytes_of(static_cast<char>(low_bits))); }
-  void type(RdbType type) { byte(static_cast<std::uint8_t>(type)); }
+  void type(RdbType type) { byte(std::to_underlying(type)); }
 
   void length(std::uint64_t length) {
     using namespace rdb_length;
@@ -37,7 +37,7 @@ class RdbWriter {
     } else {
       const bool is_long = length >> 32 != 0;
       byte(is_long ? kIn64Bits : kIn32Bits);
-      raw(bytes_of(__builtin_bswap64(length)).substr(is_long ? 0 : 4));
+      raw(bytes_of(std::byteswap(length)).substr(is_long ? 0 : 4));
     }
   }
 

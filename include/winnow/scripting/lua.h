@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 
 namespace winnow::lua {
 
@@ -38,7 +39,7 @@ inline std::int64_t truncated(double number) {
   push(state, message);
   lua_concat(state, 2);
   lua_error(state);
-  __builtin_unreachable();
+  std::unreachable();
 }
 
 // Pushes a field of the table on top, without asking its metatable, and returns its type.

@@ -19,7 +19,7 @@ using ByName = std::map<OwnedText, T, std::less<>, AccountAllocator<std::pair<co
 template <typename T>
 T& find_or_add(ByName<T>& things, std::string_view name, Account& account) {
   if (const auto found = things.find(name); found != things.end()) return found->second;
-  auto& [owned_name, thing] = *things.try_emplace(OwnedText(name, AccountAllocator<char>(account)), account).first;
+  auto& [owned_name, thing] = *things.emplace(OwnedText(name, AccountAllocator<char>(account)), account).first;
   thing.name = owned_name;
   return thing;
 }
