@@ -19,7 +19,9 @@ constexpr std::uint8_t kInteger16 = 0xf1;
 constexpr std::uint8_t kInteger64 = 0xf4;
 
 // A listpack's item ends in its own size, seven bits to a byte.
-std::size_t trailer_size(std::size_t item_size) { return divide_up(std::bit_width(item_size), 7); }
+std::size_t trailer_size(std::size_t item_size) {
+  return divide_up(static_cast<std::size_t>(std::bit_width(item_size)), 7);
+}
 
 }  // namespace
 

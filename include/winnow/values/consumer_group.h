@@ -11,15 +11,20 @@ namespace winnow {
 
 using OwnedText = std::basic_string<char, std::char_traits<char>, AccountAllocator<char>>;
 
+// std::pair asks whether its members can be made from {}, and Clang cannot compile that question for OwnedText.
+struct OwnedName : OwnedText {
+  OwnedName(std::string_view name, Account& account) : OwnedText(name, AccountAllocator<char>(account)) {}
+};
+
 // Things in order of their names, which stay at one address.
 template <typename T>
-using ByName = std::map<OwnedText, T, std::less<>, AccountAllocator<std::pair<const OwnedText, T>>>;
+using ByName = std::map<OwnedName, T, std::less<>, AccountAllocator<std::pair<const OwnedName, T>>>;
 
 // The thing of that name, made from the account if it is new.
 template <typename T>
 T& find_or_add(ByName<T>& things, std::string_view name, Account& account) {
   if (const auto found = things.find(name); found != things.end()) return found->second;
-  auto& [owned_name, thing] = *things.emplace(OwnedText(name, AccountAllocator<char>(account)), account).first;
+  auto& [owned_name, thing] = *things.try_emplace(OwnedName(name, account), account).first;
   thing.name = owned_name;
   return thing;
 }
