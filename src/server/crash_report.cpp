@@ -21,7 +21,7 @@ std::function<std::string_view()> name_running_command;
 void log_stack() {
   constexpr std::size_t kMostFrames = 48;
   for (const std::stacktrace_entry& frame : std::stacktrace::current(0, kMostFrames)) {
-    log::warning("  {:#x} {}", frame.native_handle(), frame.description());
+    log::warning("{}", std::to_string(frame));
   }
 }
 
