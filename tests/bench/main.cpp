@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <cstdio>
-#include <print>
+#include <iostream>
 
 #include "bench/bench.h"
 
@@ -77,6 +77,6 @@ int main(int argc, char** argv) try {
   winnow::bench::run_suites({argv + 1, argv + argc});
   return 0;
 } catch (const std::exception& error) {
-  std::println(stderr, "{}", error.what());
+  std::cerr << error.what() << '\n';
   return 1;
 }
