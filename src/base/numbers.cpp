@@ -83,7 +83,7 @@ std::string format_long_double(long double value) {
 
 std::string format_bytes(std::uint64_t bytes) {
   if (bytes < 1024) return fmt::format("{}B", bytes);
-  const auto steps = static_cast<int>(std::bit_width(bytes) - 1) / 10;
+  const auto steps = (std::bit_width(bytes) - 1) / 10;
   return fmt::format("{:.2f}{}", std::ldexp(static_cast<double>(bytes), -10 * steps), "BKMGTPE"[steps]);
 }
 
