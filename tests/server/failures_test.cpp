@@ -38,8 +38,8 @@ TEST_F(Failures, ACrashLogsTheCommandAndTheStack) {
   await_log("BUSY");
   server.process.signal(SIGSEGV);
   EXPECT_EQ(server.process.wait(), 128 + SIGSEGV);
-  EXPECT_THAT(server.process.output(),
-              AllOf(HasSubstr("crashed: Segmentation fault"), HasSubstr("command was eval"), HasSubstr("lua_pcall")));
+  EXPECT_THAT(server.process.output(), AllOf(HasSubstr("crashed: Segmentation fault"), HasSubstr("command was eval"),
+                                             HasSubstr("protect<"), HasSubstr("lua_pcall")));
 }
 
 TEST_F(Failures, ALowLimitOnFilesLowersMaxclients) {

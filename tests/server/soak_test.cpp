@@ -116,7 +116,7 @@ TEST_F(Soak, EndsWithAnEqualReplicaAndNothingLeftOver) {
   const std::string clients_at_start = primary.info("mem_clients_normal");
   gather_crowd();
   // On a slow machine, expiry frees more in each round, and memory fills later.
-  while (rounds < 20 || primary.info("evicted_keys") == "0") ASSERT_NO_FATAL_FAILURE(run_round());
+  while (rounds < 20 || (rounds < 100 && primary.info("evicted_keys") == "0")) ASSERT_NO_FATAL_FAILURE(run_round());
 
   // The least of each minute leaves out the buffers of stalled clients, which come and go.
   std::vector<std::size_t> resident;
