@@ -132,8 +132,9 @@ int pack_struct(lua_State* state) {
 // "c0" takes its length from the value before it, which it replaces.
 std::size_t size_to_unpack(lua_State* state, const StructField& field, std::string_view rest, bool has_value) {
   if (field.kind == StructField::Kind::Terminated) {
-    if (!rest.contains('\0')) lua::raise(state, "unfinished string in data");
-    return rest.find('\0') + 1;
+    const std::size_t end = rest.find('\0');
+    if (end == std::string_view::npos) lua::raise(state, "unfinished string in data");
+    return end + 1;
   }
   if (field.kind != StructField::Kind::Chars || field.size > 0) return field.size;
   if (!has_value || lua_isnumber(state, -1) == 0) lua::raise(state, "format 'c0' needs a previous size");
