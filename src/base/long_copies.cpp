@@ -7,10 +7,16 @@
 #endif
 
 namespace winnow {
-
-#if defined(__x86_64__)
 namespace {
 
+WINNOW_VECTORIZED std::size_t copy_blocks(char* to, std::string_view bytes) {
+  return for_each_block(bytes.size(), 1, [=](std::size_t block) {
+    prefetch_further_on(bytes.data() + block, kBlockSize);
+    for (std::size_t at = 0; at < kBlockSize; at += 32) std::memcpy(to + block + at, bytes.data() + block + at, 32);
+  });
+}
+
+#if defined(__x86_64__)
 // These stores do not first read the lines that they replace, and push nothing out of the cache.
 [[gnu::target("avx")]] void stream_lines(char* to, std::string_view lines) {
   for (std::size_t at = 0; at < lines.size(); at += sizeof(__m256i)) {
@@ -19,19 +25,13 @@ namespace {
   }
   _mm_sfence();
 }
-
-}  // namespace
 #endif
 
+}  // namespace
+
 char* copy_from_storage(char* to, std::string_view bytes) {
-  prefetch_start_of(bytes);
-  while (!bytes.empty()) {
-    const std::string_view piece = bytes.substr(0, kPrefetchDistance);
-    bytes.remove_prefix(piece.size());
-    prefetch_start_of(bytes);
-    to = copy_bytes(to, piece);
-  }
-  return to;
+  const std::size_t copied = copy_blocks(to, bytes);
+  return copy_bytes(to + copied, bytes.substr(copied));
 }
 
 char* copy_to_storage(char* to, std::string_view bytes) {

@@ -1,7 +1,6 @@
 #include "winnow/values/bits.h"
 
 #include <array>
-#include <vector>
 
 #include "winnow/base/vectors.h"
 
@@ -27,6 +26,7 @@ struct BitWindow {
 };
 
 constexpr std::size_t kLineWords = kCacheLine / sizeof(std::uint64_t);
+constexpr std::size_t kBlockWords = kBlockSize / sizeof(std::uint64_t);
 
 using Lanes [[gnu::vector_size(32)]] = std::uint64_t;
 
@@ -42,24 +42,23 @@ std::size_t ones_in(const Lanes& row) { return ones_in(row[0]) + ones_in(row[1])
 
 // Harley and Seal's method: eight rows are summed in binary, so only the row of eights has to be counted.
 WINNOW_VECTORIZED std::size_t count_ones_in_words(const char* bytes, std::size_t words) {
-  constexpr std::size_t kBlockBytes = 8 * sizeof(Lanes);
   Lanes ones{};
   Lanes twos{};
   Lanes fours{};
   std::size_t eights = 0;
-  prefetch_start_of({bytes, 8 * words});
-  for (; words >= kBlockBytes / 8; words -= kBlockBytes / 8, bytes += kBlockBytes) {
+  const std::size_t counted = for_each_block(8 * words, 1, [&](std::size_t block) {
     Lanes rows[8];
+    static_assert(sizeof rows == kBlockSize);
 #pragma GCC unroll 8
-    for (std::size_t i = 0; i < 8; ++i) std::memcpy(&rows[i], bytes + i * sizeof(Lanes), sizeof(Lanes));
-    for (std::size_t at = 0; at < kBlockBytes; at += kCacheLine) prefetch_further_on(bytes + at);
+    for (std::size_t i = 0; i < 8; ++i) std::memcpy(&rows[i], bytes + block + i * sizeof(Lanes), sizeof(Lanes));
+    prefetch_further_on(bytes + block, kBlockSize);
     for (std::size_t i = 0; i < 8; i += 2) add_rows(ones, rows[i], rows[i + 1]);
     for (std::size_t i = 0; i < 8; i += 4) add_rows(twos, rows[i], rows[i + 2]);
     add_rows(fours, rows[0], rows[4]);
     eights += ones_in(rows[0]);
-  }
+  });
   std::size_t count = 8 * eights + 4 * ones_in(fours) + 2 * ones_in(twos) + ones_in(ones);
-  while (words > 0) count += ones_in(load<std::uint64_t>(bytes + 8 * --words));
+  for (std::size_t at = counted; at < 8 * words; at += 8) count += ones_in(load<std::uint64_t>(bytes + at));
   return count;
 }
 
@@ -67,7 +66,7 @@ WINNOW_VECTORIZED std::size_t count_ones_in_words(const char* bytes, std::size_t
 WINNOW_VECTORIZED std::size_t count_repeating(std::string_view bytes, std::uint64_t repeated) {
   std::size_t at = 0;
   for (; at + kCacheLine <= bytes.size(); at += kCacheLine) {
-    prefetch_further_on(bytes.data() + at);
+    prefetch_further_on(bytes.data() + at, kCacheLine);
     std::uint64_t differences = 0;
     for (std::size_t word = 0; word < kLineWords; ++word)
       differences |= load<std::uint64_t>(bytes.data() + at + 8 * word) ^ repeated;
@@ -79,32 +78,29 @@ WINNOW_VECTORIZED std::size_t count_repeating(std::string_view bytes, std::uint6
 // Every operation is a way to fold each further source into two running words, and then to join those.
 template <typename Fold, typename Join>
 void combine_blocks(std::span<const std::string_view> sources, std::span<char> result, Fold fold, Join join) {
-  using Block = std::array<std::uint64_t, 4 * kLineWords>;
-  std::vector<std::string_view> rests(sources.begin(), sources.end());
-  for (const std::string_view source : sources) prefetch_start_of(source);
-  const auto take_block = [](std::string_view& rest, auto use) {
-    const std::size_t size = std::min(rest.size(), sizeof(Block));
-    if (size == sizeof(Block)) [[likely]] {
-      for (std::size_t at = 0; at < size; at += kCacheLine) prefetch_further_on(rest.data() + at);
-      for (std::size_t word = 0; word < size / 8; ++word) use(word, load<std::uint64_t>(rest.data() + 8 * word));
+  using Block = std::array<std::uint64_t, kBlockWords>;
+  const auto read_block = [](std::string_view source, std::size_t at, auto use) {
+    if (at + kBlockSize <= source.size()) [[likely]] {
+      prefetch_further_on(source.data() + at, kBlockSize);
+      for (std::size_t word = 0; word < kBlockWords; ++word)
+        use(word, load<std::uint64_t>(source.data() + at + 8 * word));
     } else {
       Block padded{};
-      copy_bytes(reinterpret_cast<char*>(padded.data()), rest);
-      for (std::size_t word = 0; word < padded.size(); ++word) use(word, padded[word]);
+      if (at < source.size()) copy_bytes(reinterpret_cast<char*>(padded.data()), source.substr(at));
+      for (std::size_t word = 0; word < kBlockWords; ++word) use(word, padded[word]);
     }
-    rest.remove_prefix(size);
   };
 
-  for (; !result.empty(); result = result.subspan(std::min(result.size(), sizeof(Block)))) {
+  for_each_block(round_up(result.size(), kBlockSize), sources.size(), [&](std::size_t at) {
     Block first;
     Block second{};
-    take_block(rests[0], [&](std::size_t word, std::uint64_t bits) { first[word] = bits; });
-    for (std::string_view& rest : std::span(rests).subspan(1))
-      take_block(rest, [&](std::size_t word, std::uint64_t bits) { fold(first[word], second[word], bits); });
-    for (std::size_t word = 0; word < first.size(); ++word) first[word] = join(first[word], second[word]);
-    if (result.size() >= sizeof first) store(result.data(), first);
-    else std::memcpy(result.data(), first.data(), result.size());
-  }
+    read_block(sources[0], at, [&](std::size_t word, std::uint64_t bits) { first[word] = bits; });
+    for (const std::string_view source : sources.subspan(1))
+      read_block(source, at, [&](std::size_t word, std::uint64_t bits) { fold(first[word], second[word], bits); });
+    for (std::size_t word = 0; word < kBlockWords; ++word) first[word] = join(first[word], second[word]);
+    if (at + kBlockSize <= result.size()) store(result.data() + at, first);
+    else std::memcpy(result.data() + at, first.data(), result.size() - at);
+  });
 }
 
 // A function of its own, since only one that stays in its file can have copies for several CPUs.

@@ -48,21 +48,23 @@ void set_dense_register(char* sketch, std::size_t index, unsigned value) {
   std::memcpy(sketch + kHeaderSize + index / 4 * 3, &group, 3);
 }
 
-// Thirty-two registers: a byte each, or a group of four in each word.
+// Thirty-two registers: a byte each, a pair in each 16 bits, or a group of four in each 32.
 using RegisterBytes [[gnu::vector_size(32)]] = std::uint8_t;
+using RegisterPairs [[gnu::vector_size(32)]] = std::uint16_t;
 using RegisterGroups [[gnu::vector_size(32)]] = std::uint32_t;
 using HalfOfRegisters [[gnu::vector_size(16)]] = std::uint8_t;
 
 // Each half is read from four bytes early, so that the last stays inside the sketch.
 WINNOW_VECTORIZED void merge_dense(std::uint8_t* registers, const char* dense) {
+  // A group's first pair starts on a byte and its second four bits into one. These bring both to the top.
+  constexpr RegisterPairs kRaises = {16, 1, 16, 1, 16, 1, 16, 1, 16, 1, 16, 1, 16, 1, 16, 1};
   for (const std::uint8_t* end = registers + kRegisters; registers < end; registers += 32, dense += 24) {
     const auto low = load<HalfOfRegisters>(dense - 4);
     const auto high = load<HalfOfRegisters>(dense + 8);
-    const auto groups = reinterpret_cast<RegisterGroups>(
-        __builtin_shufflevector(low, high, 4, 5, 6, 6, 7, 8, 9, 9, 10, 11, 12, 12, 13, 14, 15, 15, 20, 21, 22, 22, 23,
-                                24, 25, 25, 26, 27, 28, 28, 29, 30, 31, 31));
-    const RegisterGroups pairs = (groups & 0xfff) | (groups << 4 & 0xfff0000);
-    const auto values = reinterpret_cast<RegisterBytes>((pairs & 0x3f003f) | (pairs << 2 & 0x3f003f00));
+    const RegisterPairs pairs = kRaises * reinterpret_cast<RegisterPairs>(__builtin_shufflevector(
+                                              low, high, 4, 5, 5, 6, 7, 8, 8, 9, 10, 11, 11, 12, 13, 14, 14, 15, 20, 21,
+                                              21, 22, 23, 24, 24, 25, 26, 27, 27, 28, 29, 30, 30, 31));
+    const auto values = reinterpret_cast<RegisterBytes>((pairs >> 4 & 0x3f) | (pairs >> 2 & 0x3f00));
     RegisterBytes merged;
     std::memcpy(&merged, registers, sizeof merged);
     merged = merged > values ? merged : values;
@@ -70,19 +72,22 @@ WINNOW_VECTORIZED void merge_dense(std::uint8_t* registers, const char* dense) {
   }
 }
 
-// Each half is written from four bytes early, so it goes backwards and spoils the end of the header.
+// Each half fills 12 bytes. It is quicker to write 16, which all but the last may do.
 WINNOW_VECTORIZED void pack_dense(const std::uint8_t* registers, char* dense) {
-  for (std::size_t part = kRegisters / 32; part-- > 0;) {
+  const auto pack = [&](std::size_t part, std::size_t second_half_size) {
     RegisterGroups values;
     std::memcpy(&values, registers + part * 32, sizeof values);
     const RegisterGroups pairs = (values & 0x3f003f) | (values >> 2 & 0xfc00fc0);
     const auto groups = reinterpret_cast<RegisterBytes>((pairs & 0xfff) | (pairs >> 4 & 0xfff000));
     const RegisterBytes packed =
-        __builtin_shufflevector(groups, groups, 0, 0, 0, 0, 0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 16, 16, 16, 16, 16,
-                                17, 18, 20, 21, 22, 24, 25, 26, 28, 29, 30);
-    std::memcpy(dense + part * 24 + 8, reinterpret_cast<const char*>(&packed) + 16, 16);
-    std::memcpy(dense + part * 24 - 4, &packed, 16);
-  }
+        __builtin_shufflevector(groups, groups, 0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0, 16, 17, 18, 20, 21,
+                                22, 24, 25, 26, 28, 29, 30, 16, 16, 16, 16);
+    std::memcpy(dense + part * 24, &packed, 16);
+    std::memcpy(dense + part * 24 + 12, reinterpret_cast<const char*>(&packed) + 16, second_half_size);
+  };
+  constexpr std::size_t kLastPart = kRegisters / 32 - 1;
+  for (std::size_t part = 0; part < kLastPart; ++part) pack(part, 16);
+  pack(kLastPart, 12);
 }
 
 struct Tally {
@@ -260,9 +265,7 @@ void encode_into(String& sketch, const Registers& registers, std::size_t most_sp
     }
   }
   header[kFormAt] = 0;
-  char* dense = sketch.overwrite(kDenseSize);
-  pack_dense(registers.data(), dense + kHeaderSize);
-  std::ranges::copy(header, dense);
+  pack_dense(registers.data(), std::ranges::copy(header, sketch.overwrite(kDenseSize)).out);
 }
 
 std::string empty() {
