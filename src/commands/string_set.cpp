@@ -91,7 +91,7 @@ Status set_with(Call& call, const SetOptions& options) {
   WriteKey key = call.write(call.key(call.arg(1)), options.returns_old ? Lookup::Counted : Lookup::Uncounted);
   if (options.returns_old) {
     if (key.holds_other_than<String>()) return errors::kWrongType;
-    call.reply().bulk_or_null(key.view<String>());
+    call.reply_with_stored(key.view<String>());
   }
 
   bool allowed = options.allows(key.exists());

@@ -12,7 +12,7 @@ namespace {
 [[gnu::flatten]] Status get(Call& call) {
   Result<std::optional<std::string_view>> text = call.read<String>(call.arg(1));
   if (!text) return text.error();
-  return call.reply().bulk_or_null(*text);
+  return call.reply_with_stored(*text);
 }
 
 constexpr Command kGet{
@@ -31,7 +31,7 @@ Status mget(Call& call) {
   reply.array(call.arg_count() - 1);
   call.for_each_key(call.words().subspan(1), 1, [&](const Key& key, std::size_t /*index*/) {
     const Entry* entry = call.read(key);
-    if (entry != nullptr && entry->type() == Type::String) reply.bulk(String::view(entry->value()));
+    if (entry != nullptr && entry->type() == Type::String) call.reply_with_stored(String::view(entry->value()));
     else reply.null();
   });
   return {};
@@ -51,7 +51,7 @@ constexpr Command kMGet{
 Status getdel(Call& call) {
   Result<WriteKey> key = call.write<String>(call.arg(1), Lookup::Counted);
   if (!key) return key.error();
-  call.reply().bulk_or_null(key->view<String>());
+  call.reply_with_stored(key->view<String>());
   if (key->exists()) key->erase(events::kDel);
   return {};
 }
@@ -80,7 +80,7 @@ Status getex(Call& call) {
   Result<Millis> deadline = ttl.deadline(call, call.arg(1));
   if (!deadline) return deadline.error();
 
-  call.reply().bulk_or_null(key->view<String>());
+  call.reply_with_stored(key->view<String>());
   if (ttl.has_time()) expire_or_delete(call, *key, *deadline);
   else if (ttl.has_alternative() && key->deadline() != kNoDeadline) {
     key->persist();

@@ -25,7 +25,7 @@ void ClientBudget::settings_changed() {
 }
 
 bool ClientBudget::is_spent_for(const Client& client) const {
-  return !client.no_evict && is_over(total_ - client.held + client.input.size() + client.output.size());
+  return !client.no_evict && is_over(total_ - client.held + client.input.size() + client.backlog());
 }
 
 bool ClientBudget::may_read_more(Client& client) {
@@ -35,7 +35,9 @@ bool ClientBudget::may_read_more(Client& client) {
 // Many clients send a whole pipeline before they read. If its replies are the smaller part, running it
 // holds less memory than keeping it would.
 bool ClientBudget::may_execute_more(Client& client) {
-  if (client.output.size() > std::max(kBacklog, client.input.size())) return false;
+  // Longer writes cost the kernel less, and leased strings take no room in the CPU's cache.
+  const std::size_t usual = client.takes_long_writes ? kLargestTransfer : kBacklog;
+  if (client.backlog() > std::max(usual, client.input.size())) return false;
   return !is_spent_for(client) || refuse(client);
 }
 
@@ -70,7 +72,7 @@ void ClientBudget::recount(Client& client, std::size_t held) {
 
 void ClientBudget::release_pass_if_done(const Client& client) {
   if (client.input.size() >= kLight && client.progress == Progress::NeedsInput) return;
-  if (client.output.size() >= kLight) return;
+  if (client.backlog() >= kLight) return;
   pass_holder_ = nullptr;
   wake_waiters();
 }
@@ -78,6 +80,7 @@ void ClientBudget::release_pass_if_done(const Client& client) {
 void ClientBudget::forget(Client& client) {
   if (std::exchange(client.awaits_budget, false)) std::erase(waiters_, &client);
   client.input.reset();
+  client.take_back(0);
   client.output.reset();
   client.transaction.reset();
   count(client);

@@ -38,10 +38,9 @@ std::string describe_client(const Client& client, Nanos now) {
       client.subscription_count(Topic::Channel), client.subscription_count(Topic::Pattern),
       client.subscription_count(Topic::Shard),
       client.transaction == nullptr ? -1 : std::ssize(client.transaction->steps()), client.watched.size(),
-      client.input.size(), client.input.room(), client.queued_bytes(), client.output.size(),
-      sizeof client + client.held, client.link->writable() ? "r" : "rw",
-      client.last_command == nullptr ? "NULL" : client.last_command->name, client.user->name,
-      client.tracking == nullptr ? -1 : client.tracking->redirect, static_cast<int>(client.protocol),
+      client.input.size(), client.input.room(), client.queued_bytes(), client.backlog(), sizeof client + client.held,
+      client.link->writable() ? "r" : "rw", client.last_command == nullptr ? "NULL" : client.last_command->name,
+      client.user->name, client.tracking == nullptr ? -1 : client.tracking->redirect, static_cast<int>(client.protocol),
       client.library_name, client.library_version, client.bytes_in, client.bytes_out, client.commands);
 }
 

@@ -28,7 +28,7 @@ void Clients::kill(Client& client) {
 
 void Clients::drop(Client& client, std::string_view cause) {
   log::warning("Closing client id={} addr={} name={} input={} output={}: {}", client.id, client.peer.address,
-               quote_word(client.name), client.input.size(), client.output.size(), cause);
+               quote_word(client.name), client.input.size(), client.backlog(), cause);
   kill(client);
 }
 
@@ -37,7 +37,7 @@ void Clients::enforce_output_limit(Client& client) {
   const bool gets_pushes = client.subscriptions != nullptr || client.is_monitor;
   const OutputLimit& limit =
       settings_.output_limits[static_cast<std::size_t>(gets_pushes ? ClientClass::PubSub : ClientClass::Normal)];
-  const std::size_t unsent = client.output.size();
+  const std::size_t unsent = client.backlog();
   const bool over_soft = limit.soft != 0 && unsent >= limit.soft;
   client.over_soft_limit_since = over_soft ? std::min(client.over_soft_limit_since, time_.steady()) : kNever;
 

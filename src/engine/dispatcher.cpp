@@ -14,7 +14,7 @@ constexpr std::size_t kBriefBytes = 4 * kKiB;
 constexpr std::int64_t kCoarseTimingMicros = 200;
 
 void apply_reply_mode(Client& client, std::size_t reply_start) {
-  client.output.truncate(reply_start);
+  client.take_back(reply_start);
   if (client.replies == Client::Replies::SkipThis) client.replies = Client::Replies::On;
   if (client.replies == Client::Replies::SkipNext) client.replies = Client::Replies::SkipThis;
 }
@@ -127,10 +127,10 @@ std::optional<Progress> Dispatcher::execute_batch(Client& client, Nanos turn_end
 
   for (std::size_t i = 0; i < count; ++i) {
     const Request& request = batch_[i];
-    const std::size_t reply_start = client.output.size();
+    const std::size_t reply_start = client.backlog();
     if (const std::optional<Progress> put_off = execute(client, request)) return put_off;
 
-    const std::size_t bytes = request.size + client.output.size() - reply_start;
+    const std::size_t bytes = request.size + client.backlog() - reply_start;
     if (client.replies != Client::Replies::On && request.word_count > 0) [[unlikely]]
       apply_reply_mode(client, reply_start);
     client.input.consume(request.size);
@@ -178,13 +178,13 @@ inline std::optional<Progress> Dispatcher::execute(Client& client, const Request
     }
   }
 
-  const std::size_t reply_start = client.output.size();
+  const std::size_t reply_start = client.backlog();
   executor.run(call, command);
 
   // How long a reply is shows only once it is written. A read can be taken back and run again.
-  if (client.output.size() - reply_start >= ClientBudget::kLight && has(command.flags, Flag::ReadOnly) &&
+  if (client.backlog() - reply_start >= ClientBudget::kLight && has(command.flags, Flag::ReadOnly) &&
       !engine_.budget.may_keep_reply(client)) [[unlikely]] {
-    client.output.truncate(reply_start);
+    client.take_back(reply_start);
     return Progress::OverBudget;
   }
   run_ = {&request, run_.calls + 1};

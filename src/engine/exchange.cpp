@@ -5,8 +5,6 @@
 namespace winnow {
 namespace {
 
-// The kernel copies this much in about a slice.
-constexpr std::size_t kLargestTransfer = 2 * kMiB;
 constexpr std::size_t kSmallestRead = 32 * kKiB;
 // More would leave the CPU's cache before it is used.
 constexpr std::size_t kUsualRead = 256 * kKiB;
@@ -74,7 +72,6 @@ void Exchange::hand_over(Client& client, Client::Kind kind) {
   client.state = Client::State::HandedOver;
   client.kind = kind;
   client.aof_offset = 0;
-
   ++handed_over_;
 }
 
@@ -136,7 +133,7 @@ void Exchange::execute(Client& client, ByteBuffer& spare_input) {
   client.has_just_blocked = was_running && client.state == Client::State::Waiting &&
                             client.wait->reason == Wait::For::Keys && !client.input_ended;
   client.input.give_back(spare_input);
-  if (client.output.size() >= ClientBudget::kLight) engine_.clients.enforce_output_limit(client);
+  if (client.backlog() >= ClientBudget::kLight) engine_.clients.enforce_output_limit(client);
 }
 
 // Otherwise its start would be copied out of the lent buffer, and back at the next turn.
@@ -197,15 +194,14 @@ void Exchange::send(Client& client) {
     return;
   }
   if (!client.output.empty() && !client.output_ended && client.link->writable()) {
-    const std::optional<std::size_t> size = client.link->send(client.output.view().substr(0, kLargestTransfer));
+    const std::optional<std::size_t> size = client.send_replies();
     client.output_ended = !size;
     client.last_active = engine_.time.steady();
-    client.output.consume(size.value_or(0));
     client.bytes_out += size.value_or(0);
     engine_.stats.bytes_out += size.value_or(0);
     ++engine_.stats.writes;
   }
-  if (client.output_ended) client.output.truncate(0);
+  if (client.output_ended) client.take_back(0);
 }
 
 bool Exchange::has_more_to_do(Client& client) {

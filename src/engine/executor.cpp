@@ -41,10 +41,10 @@ bool Executor::is_clear_of_snapshot(const Call& call) {
 
 void Executor::run(Call& call, KnownCommand& command) {
   Client& client = call.client();
-  const std::size_t reply_start = client.output.size();
+  const std::size_t reply_start = client.backlog();
   if (const Status status = journal_.is_on() ? run_journaled(call, command) : run_handler(call, command); !status)
       [[unlikely]] {
-    client.output.truncate(reply_start);
+    client.take_back(reply_start);
     ++command.stats.failed;
     if (call.error_is_counted) client.reply().error(status.message());
     else reply_error(client, status.message());
@@ -152,14 +152,14 @@ void Executor::run_again(Client& client) {
   KnownCommand& command = *engine_.commands.find(wait.words[0]);
   std::vector<std::string_view> words(wait.words.begin(), wait.words.end());
   engine_.pushes.set_running_client(&client);
-  const std::size_t reply_start = client.output.size();
+  const std::size_t reply_start = client.backlog();
   const Nanos start = engine_.time.clock().steady();
   Call call(engine_, client, changes_, command, words, kNoKey, Call::Place::Again);
   if (const Status allowed = engine_.users.check(client, command, words); allowed) run(call, command);
   else refuse(client, &command, allowed.message());
-  if (client.output.size() == reply_start) return;
+  if (client.backlog() == reply_start) return;
 
-  if (wait.is_muted) client.output.truncate(reply_start);
+  if (wait.is_muted) client.take_back(reply_start);
   const Nanos duration = engine_.time.clock().steady() - start;
   command.stats.time += duration;
   if (engine_.slow_log.is_slow(duration)) engine_.slow_log.add(client, words, duration);

@@ -14,7 +14,7 @@ std::size_t address_range() {
 
 }  // namespace
 
-Heap::Heap() : pages_(address_range()), movable_(pages_), held_(pages_), fixed_(pages_) {}
+Heap::Heap() : pages_(address_range()), movable_(pages_), held_(pages_), fixed_(pages_), leases_(pages_) {}
 
 char* Heap::allocate_fixed(std::size_t bytes) {
   if (bytes >= kPageSize) return take_pages(bytes);
@@ -45,7 +45,7 @@ char* Heap::take_pages(std::size_t bytes) {
 
 void Heap::return_pages(const char* block, std::size_t bytes) {
   other_used_ -= round_up(bytes, kPageSize);
-  pages_.release(block, divide_up(bytes, kPageSize));
+  leases_.release(block, divide_up(bytes, kPageSize));
 }
 
 }  // namespace winnow

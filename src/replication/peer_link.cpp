@@ -48,8 +48,7 @@ bool PeerLink::receive() {
 std::size_t PeerLink::send(std::string_view bytes) {
   Client* own = client();
   // The replies to its handshake go first.
-  if (own != nullptr && !own->output.empty() && own->link->writable())
-    own->output.consume(own->link->send(own->output.view()).value_or(0));
+  if (own != nullptr && !own->output.empty() && own->link->writable()) own->send_replies();
   if (own == nullptr || !own->output.empty() || !own->link->writable() || bytes.empty()) return 0;
 
   const std::optional<std::size_t> size = own->link->send(bytes.substr(0, kMostAtOnce));

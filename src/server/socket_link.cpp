@@ -4,9 +4,9 @@
 #include <sys/socket.h>
 
 #include <algorithm>
-#include <limits>
-
 #include <cerrno>
+#include <limits>
+#include <vector>
 
 namespace winnow {
 namespace {
@@ -35,6 +35,20 @@ std::optional<std::size_t> SocketLink::receive(std::span<char> room) {
 std::optional<std::size_t> SocketLink::send(std::string_view bytes) {
   const std::optional<std::size_t> size = bytes_moved(::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL));
   writable_ = size == bytes.size();
+  return size;
+}
+
+std::optional<std::size_t> SocketLink::send_pieces(std::span<const std::string_view> pieces) {
+  std::vector<iovec> vectors;
+  vectors.reserve(pieces.size());
+  std::size_t total = 0;
+  for (const std::string_view piece : pieces) {
+    vectors.push_back({const_cast<char*>(piece.data()), piece.size()});
+    total += piece.size();
+  }
+  const msghdr message{.msg_iov = vectors.data(), .msg_iovlen = vectors.size()};
+  const std::optional<std::size_t> size = bytes_moved(::sendmsg(socket_.get(), &message, MSG_NOSIGNAL));
+  writable_ = size == total;
   return size;
 }
 

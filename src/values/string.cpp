@@ -68,12 +68,13 @@ char* String::grow_to(std::size_t size) {
   const Value value = cell_.value();
   if (size <= kMaxPayload) return cell_.reshape(Encoding::EditedText, size);
 
+  const std::string_view text = view(value);
+  const bool fits = size <= owned_bytes(value);
   LargeText large{};
-  if (size <= owned_bytes(value)) {
+  if (fits && !cell_.heap().leases().covers(text.data())) {
     large = LargeText::in(value);
   } else {
-    const std::string_view text = view(value);
-    large = LargeText::copy_of(text, capacity_for_growing(text.size(), size), cell_.heap());
+    large = LargeText::copy_of(text, fits ? owned_bytes(value) : capacity_for_growing(text.size(), size), cell_.heap());
     release_owned(value, cell_.heap());
   }
   large.size = size;

@@ -107,6 +107,25 @@ TEST_F(Strings, BitOpComparesItsFirstSourceWithTheOthers) {
   }
 }
 
+TEST_F(Strings, BitOpAgreesWithAPlainLoopOnStringsOfAnyLengths) {
+  Random random(6);
+  for (int round = 0; round < 100; ++round) {
+    std::vector<std::string> words = {"BITOP", "XOR", "result"};
+    std::string expected;
+    for (int source = 0; source <= round % 5; ++source) {
+      std::string bytes(1 + random.below(6000), ' ');
+      expected.resize(std::max(expected.size(), bytes.size()));
+      for (std::size_t at = 0; at < bytes.size(); ++at) {
+        bytes[at] = static_cast<char>(random.next());
+        expected[at] = static_cast<char>(expected[at] ^ bytes[at]);
+      }
+      ask({"SET", words.emplace_back(std::to_string(source)), bytes});
+    }
+    ask(words);
+    ASSERT_TRUE(ask({"GET", "result"}).bytes == expected) << "round " << round;
+  }
+}
+
 TEST_F(Strings, BitCountAgreesWithAPlainCountInAnyRange) {
   Random random(5);
   std::string bytes(20'000, ' ');

@@ -71,9 +71,9 @@ TEST_F(Shortages, ClientsAreAcceptedAgainOnceThereAreDescriptors) {
 }
 
 TEST_F(Shortages, ARequestOrReplyWithoutMemoryFailsAlone) {
-  server.ask({"SETRANGE", "big", std::to_string(40 * kMiB), "end"});
+  server.ask({"SETRANGE", "big", std::to_string(80 * kMiB), "end"});
   limit(RLIMIT_DATA, 16 * kMiB + 128 * kMiB);
-  EXPECT_THAT(server.ask({"MGET", "big", "big", "big", "big"}).text(), testing::StartsWith("-OOM"));
+  EXPECT_THAT(server.ask({"GETRANGE", "big", "1", "-1"}).text(), testing::StartsWith("-OOM"));
 
   harness::Connection sender(server.process.port());
   EXPECT_ANY_THROW(sender.must({"ECHO", std::string(150 * kMiB, 'v')}));

@@ -114,5 +114,23 @@ TEST(Sockets, ALargeValueComesBackWhole) {
   EXPECT_TRUE(client.must({"GET", "k"}).text == value);
 }
 
+TEST(Sockets, PipelinedLongValuesComeBackAsTheyWere) {
+  constexpr int kReads = 300;
+  const ServerProcess server(harness::winnow_program());
+  Connection client(server.port());
+  std::string value;
+  for (int i = 0; value.size() < 100'000; ++i) value += std::to_string(i);
+  client.must({"SET", "k", value});
+  for (int i = 0; i < kReads; ++i) {
+    client.queue({"GET", "k"});
+    client.queue({"SETRANGE", "k", "0", std::to_string(1000 + i)});
+  }
+  for (int i = 0; i < kReads; ++i) {
+    ASSERT_TRUE(client.read().text == value) << "read " << i;
+    client.read();
+    value.replace(0, 4, std::to_string(1000 + i));
+  }
+}
+
 }  // namespace
 }  // namespace winnow::test

@@ -53,6 +53,11 @@ class Call : Pinned {
   Database& database() const { return keyspace().database(client_.database); }
   const Timeline& time() const { return keyspace().time(); }
   Reply reply() const { return client_.reply(); }
+  // For the whole of a string that a key holds, or null. A long one is not copied.
+  Done reply_with_stored(std::optional<std::string_view> string) const {
+    return string && string->size() >= kShortestLeased && client_.link != nullptr ? reply_with_leased(*string)
+                                                                                  : reply().bulk_or_null(string);
+  }
 
   // The command's name is argument 0.
   std::size_t arg_count() const { return words_.size(); }
@@ -122,6 +127,16 @@ class Call : Pinned {
   }
 
  private:
+  // A shorter string is copied faster than the kernel reads it from cold memory.
+  static constexpr std::size_t kShortestLeased = 32 * kKiB;
+  static_assert(kShortestLeased > kMaxPayload);
+
+  [[gnu::noinline]] Done reply_with_leased(std::string_view string) const {
+    client_.leased.add(reply().bulk_around(string.size()), keyspace().heap().leases().take(string.data()),
+                       string.size());
+    return {};
+  }
+
   Entry* counted(Entry* entry, const Key& key) const {
     if (entry == nullptr) changes_.remark(database(), key, events::kMiss);
     ++(entry != nullptr ? keyspace().stats().hits : keyspace().stats().misses);

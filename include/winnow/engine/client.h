@@ -9,6 +9,7 @@
 #include "winnow/base/byte_buffer.h"
 #include "winnow/base/clock.h"
 #include "winnow/config/settings.h"
+#include "winnow/engine/leased_strings.h"
 #include "winnow/engine/link.h"
 #include "winnow/engine/transaction.h"
 #include "winnow/persistence/journal.h"
@@ -106,6 +107,23 @@ struct Client : Pinned {
   enum class Replies : std::uint8_t { On, Off, SkipNext, SkipThis };
 
   Reply reply() { return {output, protocol}; }
+  // The size of its unsent replies.
+  std::size_t backlog() const { return output.size() + leased.bytes(); }
+  // Drops the replies that came after backlog() was this.
+  void take_back(std::size_t start) {
+    leased.drop_past(start);
+    output.truncate(start - leased.bytes());
+  }
+  // One write, which leaves in the backlog what it does not take. Returns as Link::send().
+  std::optional<std::size_t> send_replies() {
+    const bool has_leased = !leased.empty();
+    const std::optional<std::size_t> size =
+        has_leased ? leased.send(output, *link) : link->send(output.view().substr(0, kLargestTransfer));
+    if (!has_leased) output.consume(size.value_or(0));
+    takes_long_writes = has_leased && link->writable();
+    return size;
+  }
+
   bool has(Permission permission) const {
     return permission == Permission::Yes || (permission == Permission::Local && peer.is_local);
   }
@@ -124,6 +142,7 @@ struct Client : Pinned {
   std::unique_ptr<Link> link;
   ByteBuffer input;
   ByteBuffer output;
+  LeasedStrings leased;
   PartialRequest partial;
   State state = State::Running;
   Progress progress = Progress::NeedsInput;
@@ -142,6 +161,7 @@ struct Client : Pinned {
   Readers journaled_for = Readers::All;
   bool input_ended = false;
   bool output_ended = false;
+  bool takes_long_writes = false;  // Its last write had leased strings, and was taken whole.
   int database = 0;
   const User* user = nullptr;
   Client* caller = nullptr;  // Of a script, if this is the client as which scripts run commands.

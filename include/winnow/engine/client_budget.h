@@ -25,13 +25,14 @@ class ClientBudget : Pinned {
 
   // A refusal by any of these three wakes the client when it may pay to ask again.
   bool may_read(Client& client) { return client.input.size() < kLight || may_read_more(client); }
-  bool may_execute(Client& client) { return client.output.size() < kLight || may_execute_more(client); }
+  bool may_execute(Client& client) { return client.backlog() < kLight || may_execute_more(client); }
   // Of a reply that is in the output already, and that can be taken back.
   bool may_keep_reply(Client& client);
 
   // Call after each turn.
   void count(Client& client) {
-    const std::size_t held = client.input.capacity() + client.output.capacity() + client.queued_bytes();
+    const std::size_t held =
+        client.input.capacity() + client.output.capacity() + client.leased.bytes() + client.queued_bytes();
     if ((held | client.held) != 0) [[unlikely]]
       recount(client, held);
     if (pass_holder_ == &client) [[unlikely]]

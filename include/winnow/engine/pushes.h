@@ -40,7 +40,7 @@ class Pushes : Pinned {
 
  private:
   void delivered(Client& client) {
-    if (client.output.size() >= kKiB) clients_.enforce_output_limit(client);
+    if (client.backlog() >= kKiB) clients_.enforce_output_limit(client);
     clients_.wake(client);
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "winnow/memory/leases.h"
 #include "winnow/memory/page_heap.h"
 #include "winnow/memory/slab.h"
 
@@ -62,6 +63,9 @@ class Heap : Pinned {
 
   void flush_caches();
 
+  // On blocks that are larger than a slab's. One that is released no longer counts as used, leased or not.
+  Leases& leases() { return leases_; }
+
   PageHeap& pages() { return pages_; }
   const PageHeap& pages() const { return pages_; }
   Slab& movable() { return movable_; }
@@ -77,6 +81,7 @@ class Heap : Pinned {
   Slab movable_;
   Slab held_;
   Slab fixed_;
+  Leases leases_;
 };
 
 }  // namespace winnow

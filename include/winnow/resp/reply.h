@@ -38,6 +38,13 @@ class Reply {
     output_.commit(end_line(text.size() < kLongCopy ? copy_bytes(at, text) : copy_from_storage(at, text)));
     return {};
   }
+  // For a text that is sent from elsewhere. Returns the offset in the output at which it belongs.
+  std::size_t bulk_around(std::size_t text_size) {
+    header('$', static_cast<std::int64_t>(text_size));
+    const std::size_t place = output_.size();
+    raw("\r\n");
+    return place;
+  }
   Done bulk_or_null(std::optional<std::string_view> text) { return text ? bulk(*text) : null(); }
 
   // In these two, line breaks become spaces, so no text can pose as another reply.

@@ -34,6 +34,7 @@ class SocketLink : public Link {
   bool is_ending() const override { return ending_; }
   std::optional<std::size_t> receive(std::span<char> room) override;
   std::optional<std::size_t> send(std::string_view bytes) override;
+  std::optional<std::size_t> send_pieces(std::span<const std::string_view> pieces) override;
 
  private:
   Descriptor socket_;

@@ -31,6 +31,9 @@ class TlsLink final : public SocketLink {
   bool writable() const override { return SocketLink::writable() && SSL_is_init_finished(session_.get()) != 0; }
   std::optional<std::size_t> receive(std::span<char> room) override;
   std::optional<std::size_t> send(std::string_view bytes) override;
+  std::optional<std::size_t> send_pieces(std::span<const std::string_view> pieces) override {
+    return Link::send_pieces(pieces);
+  }
 
  private:
   static const BIO_METHOD* transport();
