@@ -9,8 +9,6 @@ namespace winnow {
 namespace {
 
 constexpr std::size_t kSmallestSpare = 64 * kKiB;
-constexpr std::size_t kLargestSpare = 2 * kMiB;
-constexpr std::size_t kLongBacklog = 32 * kKiB;
 
 }  // namespace
 
@@ -26,7 +24,7 @@ void ByteBuffer::insert(std::size_t offset, std::string_view bytes) {
 }
 
 void ByteBuffer::borrow(ByteBuffer& spare) {
-  if (size() > kLongBacklog) return;
+  if (has_long_backlog()) return;
   spare.reserve(kSmallestSpare);
   if (storage_ != nullptr) {
     spare.append(view());
@@ -36,16 +34,20 @@ void ByteBuffer::borrow(ByteBuffer& spare) {
 }
 
 void ByteBuffer::give_back(ByteBuffer& spare) {
-  if (size() > kLongBacklog) {
+  if (has_long_backlog()) {
     // Shrinking at a quarter keeps the copying in proportion to the bytes that pass through.
     if (size() < capacity() / 4) resize_storage(size());
     return;
   }
   ByteBuffer block;
-  swap(block);
-  if (!block.empty()) append(block.view());
-  block.begin_ = block.end_ = block.storage_;
+  give_up_memory(block);
   if (block.capacity() > spare.capacity() && block.capacity() <= kLargestSpare) spare.swap(block);
+}
+
+void ByteBuffer::give_up_memory(ByteBuffer& unused) {
+  swap(unused);
+  if (!unused.empty()) append(unused.view());
+  unused.begin_ = unused.end_ = unused.storage_;
 }
 
 [[gnu::noinline]] void ByteBuffer::make_room(std::size_t bytes) {

@@ -134,6 +134,7 @@ void Engine::tick() {
   relay.stop_if_unused();
   stats.sample(time.steady());
   budget.close_stalled_clients();
+  exchange.large_inputs().drop_oldest();
   courier.close_if_idle();
 }
 

@@ -132,7 +132,7 @@ void Exchange::execute(Client& client, ByteBuffer& spare_input) {
     finish_long_request(client);
   client.has_just_blocked = was_running && client.state == Client::State::Waiting &&
                             client.wait->reason == Wait::For::Keys && !client.input_ended;
-  client.input.give_back(spare_input);
+  large_inputs_.give_back(client.input, spare_input, client.partial.least_size);
   if (client.backlog() >= ClientBudget::kLight) engine_.clients.enforce_output_limit(client);
 }
 
@@ -165,6 +165,7 @@ void Exchange::receive(Client& client) try {
   // A long argument is read little further than its end, so that not much is left over to be moved.
   const std::size_t missing = missing_bytes(client);
   const std::size_t most = missing > 0 ? std::min(missing + kKiB, kLargestTransfer) : kUsualRead;
+  if (missing > 0) large_inputs_.enlarge(client.input, client.partial.least_size);
   // Room follows what has come, not what is announced.
   char* room = client.input.reserve(std::min(most, kSmallestRead + std::min(missing, 3 * client.input.size())));
   const std::optional<std::size_t> size = client.link->receive({room, std::min(client.input.room(), most)});

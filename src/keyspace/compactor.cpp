@@ -9,7 +9,14 @@ bool Compactor::has_too_many_holes() const {
   return heap_.movable().reclaimable() + heap_.held().reclaimable() > allowance;
 }
 
+// While large values are being written, the pages that one has just left are about to be used again.
+bool Compactor::has_idle_pages() const {
+  return heap_.pages().has_surplus(std::max(earlier_longest_run_, heap_.pages().longest_run()));
+}
+
 void Compactor::review() {
+  earlier_longest_run_ = purging_ ? 0 : heap_.pages().longest_run();
+  heap_.pages().reset_longest_run();
   heap_.flush_caches();
   compacting_ = has_too_many_holes();
   purging_ = purging_ && compacting_;
@@ -20,12 +27,10 @@ void Compactor::purge() {
   review();
 }
 
-bool Compactor::pending() const {
-  return heap_.pages().has_surplus() || (compacting_ && !keyspace_.lazy_free().holds_entries());
-}
+bool Compactor::pending() const { return has_idle_pages() || (compacting_ && !keyspace_.lazy_free().holds_entries()); }
 
 void Compactor::step() {
-  if (heap_.pages().has_surplus()) heap_.pages().discard_some();
+  if (has_idle_pages()) heap_.pages().discard_some();
   else if (has_too_many_holes()) empty_span();
   else compacting_ = purging_ = false;
 }

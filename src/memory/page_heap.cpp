@@ -16,6 +16,7 @@ char* PageHeap::allocate(std::size_t pages) {
   char* start = address_of(warm ? warm->first : take_cold(length).first);
   active_pages_ += pages;
   lifetime_pages_ += pages;
+  longest_run_ = std::max(longest_run_, pages);
   unpoison(start, pages * kPageSize);
   return start;
 }

@@ -61,6 +61,24 @@ TEST_F(ClientsTest, TheOutputLimitClosesAClient) {
   EXPECT_TRUE(stalled_reader("GET big0\r\n", 1).is_closed());
 }
 
+TEST_F(ClientsTest, LargeWritesInARowReuseTheirMemoryAndThenGiveItBack) {
+  const PageHeap& pages = engine->cache.heap.pages();
+  const LargeSpares& inputs = engine->exchange.large_inputs();
+  for (const std::size_t size : {5 * kMiB, 5 * kMiB, 3 * kMiB, 6 * kMiB, 5 * kMiB}) {
+    std::string value;
+    while (value.size() < size) value += std::to_string(value.size() + size);
+    client.send_bytes(encode_request({"SET", "k", value}) + "GET k\r\n");
+    EXPECT_TRUE(client.take_replies().at(1).bytes == value) << size;
+    EXPECT_THAT(inputs.bytes(), testing::AllOf(testing::Gt(5 * kMiB), testing::Lt(10 * kMiB))) << size;
+  }
+  EXPECT_GE(pages.warm_bytes(), 5 * kMiB);
+  EXPECT_EQ(engine->budget.total(), 0);
+
+  wait(500);
+  EXPECT_EQ(inputs.bytes(), 0);
+  EXPECT_LT(pages.warm_bytes(), kMiB);
+}
+
 TEST_F(ClientsTest, IdleConnectionsHoldNoBuffers) {
   for (int i = 0; i < 1000; ++i) ASSERT_EQ(connect().run("PING"), "PONG");
   EXPECT_EQ(engine->budget.total(), 0);

@@ -11,6 +11,8 @@ namespace winnow {
 // A queue of bytes in one piece of memory. An unused one holds no memory.
 class ByteBuffer : Pinned {
  public:
+  static constexpr std::size_t kLargestSpare = 2 * kMiB;
+
   ByteBuffer() = default;
   ~ByteBuffer();
 
@@ -42,6 +44,9 @@ class ByteBuffer : Pinned {
   // cache. A buffer with a long backlog goes on with its own memory instead.
   void borrow(ByteBuffer& spare);
   void give_back(ByteBuffer& spare);
+  bool has_long_backlog() const { return size() > 32 * kKiB; }
+  // Leaves its memory, empty, in an unused buffer, and keeps its contents in as little as they need.
+  void give_up_memory(ByteBuffer& unused);
 
  private:
   void make_room(std::size_t bytes);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "winnow/base/large_spares.h"
 #include "winnow/engine/dispatcher.h"
 
 namespace winnow {
@@ -23,6 +24,8 @@ class Exchange : Pinned {
   // From inside a long script: answers all the other clients, and destroys none.
   void serve_while_busy();
 
+  LargeSpares& large_inputs() { return large_inputs_; }
+
  private:
   void take_turns(std::span<Client* const> clients);
   void take_input(Client& client, ByteBuffer& spare);
@@ -38,6 +41,7 @@ class Exchange : Pinned {
   Engine& engine_;
   std::array<ByteBuffer, 2> spare_inputs_;
   ByteBuffer spare_output_;
+  LargeSpares large_inputs_;
   // These get no turn, so that their replies do not fall ever further behind.
   std::vector<Client*> awaiting_aof_;
   std::uint64_t released_offset_ = 0;

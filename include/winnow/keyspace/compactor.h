@@ -33,12 +33,14 @@ class Compactor final : public Job {
 
  private:
   bool has_too_many_holes() const;
+  bool has_idle_pages() const;
   void pay_for_new_pages();
   std::size_t empty_span();
 
   Keyspace& keyspace_;
   Heap& heap_;
   std::size_t paid_for_ = 0;
+  std::size_t earlier_longest_run_ = 0;  // Between the last two reviews.
   bool compacting_ = false;
   bool purging_ = false;
   std::uint64_t emptied_spans_ = 0;

@@ -21,7 +21,7 @@ class PageHeap : Pinned {
   char* allocate(std::size_t pages);
   void release(const char* start, std::size_t pages);
 
-  bool has_surplus() const { return warm_.pages() > warm_allowance(); }
+  bool has_surplus(std::size_t more_allowed = 0) const { return warm_.pages() > warm_allowance() + more_allowed; }
   void discard_some();
 
   char* base() const { return range_.base(); }
@@ -35,6 +35,9 @@ class PageHeap : Pinned {
   std::size_t warm_bytes() const { return warm_.pages() * kPageSize; }
   // Every byte that was ever handed out, freed or not.
   std::size_t lifetime_bytes() const { return lifetime_pages_ * kPageSize; }
+  // The most pages of any allocation since the last reset.
+  std::size_t longest_run() const { return longest_run_; }
+  void reset_longest_run() { longest_run_ = 0; }
 
  private:
   std::size_t warm_allowance() const { return 256 * kKiB / kPageSize + active_pages_ / 128; }
@@ -47,6 +50,7 @@ class PageHeap : Pinned {
   PageNumber untouched_ = 0;  // No page from here on was ever used.
   std::size_t active_pages_ = 0;
   std::size_t lifetime_pages_ = 0;
+  std::size_t longest_run_ = 0;
 };
 
 }  // namespace winnow
