@@ -79,7 +79,7 @@ void measure_inputs(const Options& options) {
   };
   for (const std::size_t size : {8U, 57U, 200U})
     add(fmt::format("Keys of {} B", size), std::string(size - 7, 'k') + "#######", kValueSize, {kKeys / 2});
-  for (const std::size_t size : {8U, 300U, 4000U, 30'000U, 1'000'000U}) {
+  for (const std::size_t size : {8U, 300U, 4000U, 30'000U, 1'000'000U, 5'000'000U}) {
     add(fmt::format("Values of {} B", size), kKey, size, {std::min(kKeys / 2, 200 * kKeys / size)}).connections =
         size < 1'000'000 ? 50 : 4;
   }
