@@ -32,7 +32,7 @@ class TlsLink final : public SocketLink {
   std::optional<std::size_t> receive(std::span<char> room) override;
   std::optional<std::size_t> send(std::string_view bytes) override;
   std::optional<std::size_t> send_pieces(std::span<const std::string_view> pieces) override {
-    return Link::send_pieces(pieces);
+    return Link::send_pieces(pieces);  // NOLINT(bugprone-parent-virtual-call): SocketLink's would not encrypt.
   }
 
  private:
