@@ -35,8 +35,7 @@ void ByteBuffer::borrow(ByteBuffer& spare) {
 
 void ByteBuffer::give_back(ByteBuffer& spare) {
   if (has_long_backlog()) {
-    // Shrinking at a quarter keeps the copying in proportion to the bytes that pass through.
-    if (size() < capacity() / 4) resize_storage(size());
+    if (is_oversized_for(size())) resize_storage(size());
     return;
   }
   ByteBuffer block;

@@ -7,14 +7,13 @@ namespace {
 
 constexpr std::size_t kMostKept = 64 * kMiB;
 
-bool is_oversized(const ByteBuffer& buffer, std::size_t size) { return size < buffer.capacity() / 4; }
-
 }  // namespace
 
 void LargeSpares::enlarge(ByteBuffer& buffer, std::size_t size) {
   if (size <= ByteBuffer::kLargestSpare || buffer.capacity() > ByteBuffer::kLargestSpare || !buffer.has_long_backlog())
     return;
-  const auto block = std::ranges::find_if(blocks_, [&](const ByteBuffer& kept) { return !is_oversized(kept, size); });
+  const auto block =
+      std::ranges::find_if(blocks_, [&](const ByteBuffer& kept) { return !kept.is_oversized_for(size); });
   if (block == blocks_.end()) return;
   block->append(buffer.view());
   buffer.swap(*block);
@@ -22,9 +21,10 @@ void LargeSpares::enlarge(ByteBuffer& buffer, std::size_t size) {
 }
 
 void LargeSpares::give_back_large(ByteBuffer& buffer, ByteBuffer& spare, std::size_t size) {
-  if (!buffer.has_long_backlog() && bytes() + buffer.capacity() <= kMostKept)
-    buffer.give_up_memory(blocks_.emplace_front());
-  else if (!buffer.has_long_backlog() || is_oversized(buffer, size)) buffer.give_back(spare);
+  const bool is_busy = buffer.has_long_backlog();
+  if (is_busy && !buffer.is_oversized_for(size)) return;
+  if (is_busy || bytes() + buffer.capacity() > kMostKept) buffer.give_back(spare);
+  else buffer.give_up_memory(blocks_.emplace_front());
 }
 
 void LargeSpares::drop_oldest() {

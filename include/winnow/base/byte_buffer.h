@@ -45,6 +45,8 @@ class ByteBuffer : Pinned {
   void borrow(ByteBuffer& spare);
   void give_back(ByteBuffer& spare);
   bool has_long_backlog() const { return size() > 32 * kKiB; }
+  // Shrinking at a quarter keeps the copying in proportion to the bytes that pass through.
+  bool is_oversized_for(std::size_t bytes) const { return bytes < capacity() / 4; }
   // Leaves its memory, empty, in an unused buffer, and keeps its contents in as little as they need.
   void give_up_memory(ByteBuffer& unused);
 

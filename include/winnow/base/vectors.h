@@ -18,9 +18,7 @@ namespace winnow {
 inline constexpr std::size_t kBlockSize = 4 * kCacheLine;
 
 // For a loop that is about to read these bytes: the CPU's own prefetching stops at the end of each page.
-inline void prefetch_further_on(const char* bytes, std::size_t size) {
-  for (std::size_t at = 0; at < size; at += kCacheLine) prefetch(bytes + 2 * kBlockSize + at);
-}
+inline void prefetch_further_on(const char* bytes, std::size_t size) { prefetch_lines({bytes + 2 * kBlockSize, size}); }
 
 // Calls visit() with the offset of each whole block within `size`, for it to read there in so many strings. Returns
 // where the last block ends.

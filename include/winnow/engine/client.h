@@ -116,11 +116,14 @@ struct Client : Pinned {
   }
   // One write, which leaves in the backlog what it does not take. Returns as Link::send().
   std::optional<std::size_t> send_replies() {
-    const bool has_leased = !leased.empty();
-    const std::optional<std::size_t> size =
-        has_leased ? leased.send(output, *link) : link->send(output.view().substr(0, kLargestTransfer));
-    if (!has_leased) output.consume(size.value_or(0));
-    takes_long_writes = has_leased && link->writable();
+    if (!leased.empty()) [[unlikely]] {
+      const std::optional<std::size_t> size = leased.send(output, *link);
+      takes_long_writes = link->writable();
+      return size;
+    }
+    takes_long_writes = false;
+    const std::optional<std::size_t> size = link->send(output.view().substr(0, kLargestTransfer));
+    output.consume(size.value_or(0));
     return size;
   }
 
